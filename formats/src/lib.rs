@@ -1,1 +1,4 @@
+//! Reads chat and forum files, and draws the charts that reports share.
 
+pub mod charts;
+pub mod page;
