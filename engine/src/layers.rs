@@ -1,0 +1,160 @@
+//! The three kinds of layer that the networks are made of.
+
+use crate::bundle::{BundleError, MAX_WIDTH, Tables, Windows, units};
+use crate::kernels::{Kernel, Taps, float, weight_index};
+use crate::scratch::Scratch;
+
+/// Convolutions folded into the embedding: a token's row holds, for every width, tap and filter,
+/// what that token adds there.
+#[derive(Clone, Debug)]
+pub(crate) struct Folded<'a> {
+    table: &'a [i8],
+    row_length: usize,
+    widths: heapless::Vec<u8, MAX_WIDTH>,
+    pub filters: usize,
+    /// One for each filter of each width, like `bias`.
+    pub scales: &'a [f32],
+    pub bias: &'a [f32],
+}
+
+impl<'a> Folded<'a> {
+    pub fn read(
+        tables: Tables<'a, '_>,
+        layer: &'static str,
+        vocabulary_size: usize,
+        windows: &Windows,
+    ) -> Result<Self, BundleError> {
+        let Windows { widths, filters } = windows.clone();
+        if widths.is_empty() || widths.iter().any(|&width| !(1..=MAX_WIDTH).contains(&width.into()))
+        {
+            return Err(BundleError::BadHeader);
+        }
+        let filters = units(filters)?;
+        let row_length = filters * widths.iter().map(|&width| usize::from(width)).sum::<usize>();
+        Ok(Self {
+            table: tables.sized(layer, "rows", [vocabulary_size, row_length])?,
+            scales: tables.sized(layer, "scales", [widths.len(), filters])?,
+            bias: tables.sized(layer, "bias", [widths.len(), filters])?,
+            row_length,
+            widths,
+            filters,
+        })
+    }
+
+    pub fn width_count(&self) -> usize {
+        self.widths.len()
+    }
+
+    /// The convolutions, in the order of their features.
+    #[inline(always)]
+    pub fn taps(&self) -> impl Iterator<Item = Taps<'a>> {
+        let mut column = 0;
+        self.widths.iter().map(move |&width| {
+            let table = &self.table[column..];
+            column += usize::from(width) * self.filters;
+            Taps { table, row_length: self.row_length, width: width.into(), filters: self.filters }
+        })
+    }
+
+    /// relu(scale × sum + bias), for the features from `first` on.
+    #[inline(always)]
+    pub fn activate(&self, first: usize, sums: &[i16], features: &mut [f32]) {
+        let affine = self.scales[first..].iter().zip(&self.bias[first..]);
+        for ((feature, &sum), (scale, bias)) in features.iter_mut().zip(sums).zip(affine) {
+            *feature = float::larger(f32::from(sum) * scale + bias, 0.0);
+        }
+    }
+}
+
+/// A linear layer with int8 weights, which rounds each row of its input to seven bits.
+#[derive(Clone, Debug)]
+pub(crate) struct Dense<'a> {
+    pub inputs: usize,
+    pub outputs: usize,
+    weights: &'a [i8],
+    scales: &'a [f32],
+    /// Each output's weights summed: what the lowest input level stands for passes through these.
+    totals: &'a [f32],
+    bias: &'a [f32],
+}
+
+impl<'a> Dense<'a> {
+    pub fn read(
+        tables: Tables<'a, '_>,
+        layer: &'static str,
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Self, BundleError> {
+        let weights = tables.sized(layer, "weights", [outputs, inputs])?;
+        let (scales, rest) = tables.sized(layer, "affine", [3, outputs])?.split_at(outputs);
+        let (totals, bias) = rest.split_at(outputs);
+        Ok(Self { inputs, outputs, weights, scales, totals, bias })
+    }
+
+    pub fn scratch_lines(&self, rows: usize) -> usize {
+        Scratch::lines::<u8>(rows * self.inputs) + Scratch::lines::<[f32; 2]>(rows)
+    }
+
+    /// `output` [rows, outputs] from `input` [rows, inputs].
+    pub fn apply(&self, kernel: Kernel, input: &[f32], output: &mut [f32], mut scratch: Scratch) {
+        let rows = input.len() / self.inputs;
+        let (levels, ranges) = (scratch.take(input.len()), scratch.take::<[f32; 2]>(rows));
+        kernel.vectorized(
+            #[inline(always)]
+            || {
+                let pairs =
+                    input.chunks_exact(self.inputs).zip(levels.chunks_exact_mut(self.inputs));
+                for ((values, levels), range) in pairs.zip(&mut *ranges) {
+                    *range = float::quantize(values, levels);
+                }
+                kernel.multiply(
+                    self.weights,
+                    self.inputs,
+                    levels,
+                    bytemuck::cast_slice_mut(output),
+                );
+                for (row, &[lowest, step]) in output.chunks_exact_mut(self.outputs).zip(&*ranges) {
+                    let affine = self.scales.iter().zip(self.totals).zip(self.bias);
+                    for (value, ((scale, total), bias)) in row.iter_mut().zip(affine) {
+                        let sum = value.to_bits() as i32 as f32;
+                        *value = sum * (scale * step) + (total * lowest + bias);
+                    }
+                }
+            },
+        );
+    }
+
+    pub fn weight(&self, output: usize, input: usize) -> f32 {
+        f32::from(self.weights[weight_index(output, input, self.inputs)]) * self.scales[output]
+    }
+}
+
+/// The last layer. It is small, and decides close calls, so it stays in floats.
+#[derive(Clone, Debug)]
+pub(crate) struct Output<'a> {
+    pub inputs: usize,
+    weights: &'a [f32],
+    bias: &'a [f32],
+}
+
+impl<'a> Output<'a> {
+    pub fn read(
+        tables: Tables<'a, '_>,
+        inputs: usize,
+        outputs: usize,
+    ) -> Result<Self, BundleError> {
+        let weights = tables.sized("output", "weights", [outputs, inputs])?;
+        Ok(Self { inputs, weights, bias: tables.sized("output", "bias", [1, outputs])? })
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &'a [f32]> {
+        self.weights.chunks_exact(self.inputs)
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, input: &[f32], logits: &mut [f32]) {
+        for ((logit, weights), bias) in logits.iter_mut().zip(self.rows()).zip(self.bias) {
+            *logit = float::dot(weights, input) + bias;
+        }
+    }
+}
