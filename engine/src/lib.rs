@@ -23,6 +23,7 @@ pub mod kernels;
 mod layers;
 mod scorer;
 mod scratch;
+pub mod sma;
 pub mod text;
 
 pub use bundle::{Bundle, BundleError};

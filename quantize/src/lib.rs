@@ -2,3 +2,4 @@
 
 mod char_table;
 pub mod folding;
+pub mod lexicon;
