@@ -1,0 +1,87 @@
+//! Flattens a JSON object into a row: `{"author":{"name":"A"}}` has the column `author.name`.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::table::row::Row;
+
+/// Objects below this depth stay JSON text.
+const FLATTENED_LEVELS: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Object {
+    pub names: Row,
+    pub values: Row,
+    path: String,
+}
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Object {
+    pub fn parse(&mut self, json: &str) -> serde_json::Result<()> {
+        self.names.clear();
+        self.values.clear();
+        self.path.clear();
+        self.add_members(json, 1)
+    }
+
+    fn add_members(&mut self, json: &str, level: usize) -> serde_json::Result<()> {
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        deserializer.deserialize_map(Members { object: self, level })?;
+        deserializer.end()
+    }
+
+    /// Numbers keep their digits, which a 19-digit id would not as a float.
+    fn add_value(&mut self, json: &str, level: usize) -> serde_json::Result<()> {
+        match json.as_bytes() {
+            [b'{', ..] if level < FLATTENED_LEVELS => return self.add_members(json, level + 1),
+            [b'"', inner @ .., b'"'] if memchr::memchr(b'\\', inner).is_none() => {
+                self.values.push(&json[1..json.len() - 1])
+            }
+            [b'"', ..] => self.values.push(&serde_json::from_str::<String>(json)?),
+            [b'[', ..] if self.path == "signals" => {
+                self.values.push(&serde_json::from_str::<Vec<String>>(json)?.join(" "))
+            }
+            b"null" => self.values.push(""),
+            _ => self.values.push(json),
+        }
+        self.names.push(&self.path);
+        Ok(())
+    }
+}
+
+struct Members<'a> {
+    object: &'a mut Object,
+    level: usize,
+}
+
+impl<'de> Visitor<'de> for Members<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        let Self { object, level } = self;
+        let parent_length = object.path.len();
+        while let Some((Key(key), value)) = members.next_entry::<Key, &RawValue>()? {
+            // MongoDB wraps a value in `$oid`, `$date` or `$numberLong` to give its type.
+            if level == 1 || !key.starts_with('$') {
+                if level > 1 {
+                    object.path.push('.');
+                }
+                // The path is copied for each member below it, so it is kept short.
+                object.path.push_str(&key[..key.floor_char_boundary(200)]);
+            }
+            object.add_value(value.get(), level).map_err(serde::de::Error::custom)?;
+            object.path.truncate(parent_length);
+        }
+        Ok(())
+    }
+}
