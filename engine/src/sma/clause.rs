@@ -93,7 +93,7 @@ impl<'a, Report: FnMut(&Term)> Clause<'a, Report> {
 
     pub fn read(&mut self, found: Found) {
         let Word { role, weight, .. } = found.word;
-        if matches!(role, Role::Ordinary | Role::Neighbour) {
+        if role == Role::Ordinary {
             return;
         }
         let (text, gap) = (self.text, self.position..found.span.start);

@@ -14,6 +14,7 @@
 //! ```
 
 mod clause;
+mod clue;
 mod emotion;
 mod scanner;
 pub mod table;

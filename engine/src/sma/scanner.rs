@@ -2,13 +2,16 @@
 
 use core::ops::Range;
 
+use super::clue::{Clue, Spelling};
 use super::table::{Edge, Lexicon, MAX_WORD_CHARACTERS, Role, Word};
 use crate::Folding;
 
 /// Whether a character belongs to a script that puts spaces between words (Latin to Cyrillic).
 #[inline]
 pub(super) fn is_letter(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, 'À'..='Ö' | 'Ø'..='ɏ' | 'Ά'..='ԯ')
+    // Chinese leaves at the first comparison.
+    character <= 'ԯ'
+        && matches!(character, 'a'..='z' | '0'..='9' | 'A'..='Z' | 'À'..='Ö' | 'Ø'..='ɏ' | 'Ά'..)
 }
 
 /// Whether a character is Chinese, and so has no space to mark the end of its word.
@@ -31,117 +34,195 @@ pub(super) struct Scanner<'a> {
     pub text: &'a str,
 }
 
+/// Stands for the characters before and after the text. No entry holds it.
+const NOTHING: char = '\0';
+
+/// A place in the text, with its character and the next one folded.
+#[derive(Clone, Copy)]
+struct Cursor {
+    start: usize,
+    current: char,
+    end: usize,
+    next: char,
+    next_end: usize,
+}
+
+/// An entry that the text has, and the place of its last character.
+#[derive(Clone, Copy)]
+struct Match {
+    last: Cursor,
+    node: u32,
+    edge: Edge,
+}
+
 impl Scanner<'_> {
     /// Visits the longest entry at each place, from left to right, without overlaps.
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(Found)) {
-        let mut resume = 0;
-        while let Some(found) = self.next_after(resume) {
-            resume = found.span.end;
-            visit(found);
-        }
-    }
-
-    fn next_after(&self, resume: usize) -> Option<Found> {
-        let mut characters = self.characters(resume..self.text.len());
-        let (mut start, mut first) = (resume, characters.next()?.1);
-        let mut inside_word = false;
-        loop {
-            let next = characters.next();
-            let second = next.map_or(' ', |(_, character)| character);
-            if !inside_word
-                && self.lexicon.may_start(first, second)
-                && let Some(found) = self.word_at(start, resume)
+        let mut cursor = self.cursor_at(0);
+        let mut previous = NOTHING;
+        let mut free = 0;
+        while cursor.start < self.text.len() {
+            let (may_start, last) = if is_letter(cursor.current) {
+                self.read_spelt_word(cursor)
+            } else {
+                let single = self.lexicon.may_have(Clue::Single(cursor.current));
+                (single | self.lexicon.may_have(Clue::Start(cursor.current, cursor.next)), cursor)
+            };
+            let found = if may_start { self.word_at(cursor, previous, free) } else { None };
+            if let Some((Match { last, node, .. }, word)) = found
+                && word.role != Role::Neighbour
             {
-                return Some(found);
+                visit(Found { span: cursor.start..last.end, node, word });
+                (cursor, free) = (last, last.end);
+            } else {
+                cursor = last;
             }
-            inside_word = is_letter(first) && is_letter(second);
-            (start, first) = next?;
+            // No entry begins with a space.
+            if cursor.next == ' ' {
+                cursor = self.advance(cursor);
+            }
+            previous = cursor.current;
+            cursor = self.advance(cursor);
         }
     }
 
-    /// The word that begins at `start`, once those on either side have claimed their characters.
+    /// Whether an entry may begin with the run of letters at `first`, and the run's last place.
+    #[inline(always)]
+    fn read_spelt_word(&self, first: Cursor) -> (bool, Cursor) {
+        let mut spelling = Spelling::default().then(first.current);
+        let mut last = first;
+        while is_letter(last.next) {
+            (last.start, last.current, last.end) = (last.end, last.next, last.next_end);
+            spelling = spelling.then(last.current);
+            // Most letters need no decoding or folding.
+            while let Some(&byte @ b'a'..=b'z') = self.text.as_bytes().get(last.end) {
+                (last.start, last.current, last.end) = (last.end, byte.into(), last.end + 1);
+                spelling = spelling.then(last.current);
+            }
+            (last.next, last.next_end) = self.character_at(last.end);
+        }
+        let (beyond, _) = self.character_at(last.next_end);
+        let may_start = self.lexicon.may_have(Clue::Spelt(spelling.hash))
+            | self.lexicon.may_have(Clue::Phrase(spelling.hash, beyond))
+            | (beyond == ' ' && last.next == ' ');
+        (may_start, last)
+    }
+
+    /// The word that begins at `first`, once those on either side have claimed their characters.
     /// The text before `free` belongs to an earlier word.
-    fn word_at(&self, start: usize, free: usize) -> Option<Found> {
-        let mut found = self.longest(start..self.text.len())?;
-        let (last_start, last) = self.before(found.span.end)?;
-        if !is_han(last) {
+    #[inline(always)]
+    fn word_at(&self, first: Cursor, previous: char, free: usize) -> Option<(Match, Word)> {
+        let found = self.longest(first, usize::MAX)?;
+        let (last, word) = (found.last, self.lexicon.word(found.edge)?);
+        if !is_han(last.current) {
             // "i<3" holds no heart.
-            let is_glued = is_letter(last)
-                && self.text.as_bytes()[start].is_ascii()
-                && self.before(start).is_some_and(|(_, previous)| is_letter(previous));
-            return (!is_glued).then_some(found);
+            let is_glued =
+                is_letter(previous) && first.current.is_ascii() && is_letter(last.current);
+            return (!is_glued).then_some((found, word));
         }
-        if last_start > start
-            && let Some(right) = self.longest(last_start..self.text.len())
-            && right.span.end > found.span.end
-            && right.word.head_bond > found.word.tail_bond
+        let may_overlap = |left, right| self.lexicon.may_have(Clue::Overlap(left, right));
+        let right = (last.start > first.start) & may_overlap(last.current, last.next);
+        let left = (first.start > free) & may_overlap(previous, first.current);
+        if left | right { self.settle(first, found, word, left) } else { Some((found, word)) }
+    }
+
+    /// Gives a character that two words share to the one with the firmer bond.
+    #[inline(never)]
+    fn settle(
+        &self,
+        first: Cursor,
+        mut found: Match,
+        mut word: Word,
+        left: bool,
+    ) -> Option<(Match, Word)> {
+        let longest_word = |first, limit| {
+            let found = self.longest(first, limit)?;
+            Some((found, self.lexicon.word(found.edge)?))
+        };
+        let last = found.last;
+        if last.start > first.start
+            && last.next != last.current
+            && let Some((right, rival)) = longest_word(last, usize::MAX)
+            && right.last.end > last.end
+            && rival.head_bond > word.tail_bond
         {
-            found = self.longest(start..last_start)?;
+            (found, word) = longest_word(first, last.start)?;
         }
-        if start > free
-            && let Some((previous_start, _)) = self.before(start)
-            && let Some(left) = self.longest(previous_start..self.text.len())
-            && left.word.role == Role::Neighbour
-            && left.span.end > start
-            && left.word.tail_bond > found.word.head_bond
+        if left
+            && let Some((start, _)) = self.text.get(..first.start)?.char_indices().next_back()
+            && let Some((_, rival)) = longest_word(self.cursor_at(start), first.end)
+            && rival.role == Role::Neighbour
+            && rival.tail_bond > word.head_bond
         {
             return None;
         }
-        Some(found)
+        Some((found, word))
     }
 
-    /// The longest entry that begins `range` and does not end in the middle of a spelt word.
-    fn longest(&self, range: Range<usize>) -> Option<Found> {
-        let mut characters = self.characters(range.clone());
-        let mut current = characters.next()?.1;
-        let (mut node, mut edge) = self.lexicon.follow(Edge::ROOT, current)?;
+    /// The longest entry from `cursor` to `limit` that does not end inside a spelt word.
+    #[inline(always)]
+    fn longest(&self, mut cursor: Cursor, limit: usize) -> Option<Match> {
+        let (mut node, mut edge) = self.lexicon.follow(Edge::ROOT, cursor.current)?;
         let mut best = None;
         let mut run = 1;
         for length in 1..=MAX_WORD_CHARACTERS {
-            let (end, next) = characters.next().unwrap_or((range.end, '\0'));
+            let Cursor { current, next, .. } = cursor;
             let is_endless_run = length == MAX_WORD_CHARACTERS && next == current;
-            if (!(is_letter(current) && is_letter(next)) || is_endless_run)
-                && let Some(word) = self.lexicon.word(edge)
-            {
-                best = Some(Found { span: range.start..end, node, word });
+            if edge.ends_word() && (!(is_letter(current) && is_letter(next)) || is_endless_run) {
+                best = Some(Match { last: cursor, node, edge });
             }
             run = if next == current { run + 1 } else { 1 };
-            if end == range.end {
+            if cursor.next_end > limit {
                 break;
             } else if edge.continues()
                 && let Some(step) = self.lexicon.follow(node, next)
             {
                 (node, edge) = step;
-            } else if run == 1 || !self.is_drawn_out(next, run, end) {
+            } else if run == 1 || !self.is_drawn_out(cursor, run) {
+                break;
+            } else if length == 1 && best.is_none() && !is_letter(current) {
+                // The filter does not let such a start through, except by chance.
                 break;
             }
-            current = next;
+            cursor = self.advance(cursor);
         }
         best
     }
 
-    /// Whether the `run`th repeat of a character, at `position`, only stretches a word: 哈哈哈哈,
+    /// Whether the next character, the `run`th of its kind, only stretches a word: 哈哈哈哈,
     /// "sooo", 23333. A double letter is spelling ("god" is not "good"), and each emoji counts.
-    fn is_drawn_out(&self, character: char, run: u32, position: usize) -> bool {
-        if !is_letter(character) {
-            return is_han(character) || character == ' ';
+    fn is_drawn_out(&self, cursor: Cursor, run: u32) -> bool {
+        if is_letter(cursor.next) {
+            run > 2 || self.advance(cursor).next == cursor.next
+        } else {
+            is_han(cursor.next) || cursor.next == ' '
         }
-        let following = self.characters(position..self.text.len()).nth(1);
-        run > 2 || following.is_some_and(|(_, following)| following == character)
     }
 
-    #[inline]
-    fn characters(&self, range: Range<usize>) -> impl Iterator<Item = (usize, char)> {
-        let start = range.start;
-        let characters = self.text.get(range).unwrap_or_default().char_indices();
-        characters.map(move |(offset, raw)| (start + offset, self.folding.fold(raw)))
+    #[inline(always)]
+    fn cursor_at(&self, start: usize) -> Cursor {
+        let (current, end) = self.character_at(start);
+        let (next, next_end) = self.character_at(end);
+        Cursor { start, current, end, next, next_end }
     }
 
-    /// The character that ends at `position`, and where it starts.
-    #[inline]
-    fn before(&self, position: usize) -> Option<(usize, char)> {
-        let (start, raw) = self.text.get(..position)?.char_indices().next_back()?;
-        Some((start, self.folding.fold(raw)))
+    #[inline(always)]
+    fn advance(&self, cursor: Cursor) -> Cursor {
+        let (next, next_end) = self.character_at(cursor.next_end);
+        Cursor { start: cursor.end, current: cursor.next, end: cursor.next_end, next, next_end }
+    }
+
+    /// The folded character at `position`, and where it ends.
+    #[inline(always)]
+    fn character_at(&self, position: usize) -> (char, usize) {
+        match self.text.as_bytes().get(position) {
+            Some(&byte @ (b'a'..=b'z' | b' ')) => return (byte.into(), position + 1),
+            Some(_) => {}
+            None => return (NOTHING, position),
+        }
+        let mut rest = self.text.get(position..).unwrap_or_default().chars();
+        let character = rest.next().map_or(NOTHING, |raw| self.folding.fold(raw));
+        (character, self.text.len() - rest.as_str().len())
     }
 }

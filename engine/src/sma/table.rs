@@ -3,9 +3,12 @@
 //! | part | little-endian content |
 //! | --- | --- |
 //! | header | [`MAGIC`], then the counts of filter bytes, edges and words as `u32` |
-//! | filter | a bit for each pair of characters that begins an entry, by [`filter_bit`] |
+//! | filter | a bit for each [`Clue`] |
 //! | edges | a trie in an open-addressed hash table, an [`Edge`] in each slot |
 //! | words | the distinct [`Word`]s that edges lead to |
+
+pub use super::clue::Clue;
+use super::clue::{mix, scale};
 
 /// Ends with the version of the layout.
 pub const MAGIC: [u8; 4] = *b"SMA1";
@@ -52,18 +55,15 @@ impl<'a> Lexicon<'a> {
         Ok(Self { filter, edges: edges.as_chunks().0, words: words.as_chunks().0 })
     }
 
-    /// False where no entry is `first` alone or begins with `first` and `second`.
-    #[inline]
-    pub(super) fn may_start(&self, first: char, second: char) -> bool {
-        let is_set = |second| {
-            let (byte, mask) = filter_bit(first, second, self.filter.len());
-            self.filter.get(byte).is_some_and(|bits| bits & mask != 0)
-        };
-        is_set(Some(second)) | is_set(None)
+    /// False if no word has this clue.
+    #[inline(always)]
+    pub(super) fn may_have(&self, clue: Clue) -> bool {
+        let (byte, mask) = clue.place(self.filter.len());
+        self.filter.get(byte).is_some_and(|bits| bits & mask != 0)
     }
 
     /// The edge that leaves node `parent` by `character`, and the node that it leads to.
-    #[inline]
+    #[inline(always)]
     pub(super) fn follow(&self, parent: u32, character: char) -> Option<(u32, Edge)> {
         let home = Edge::home(parent, character, self.edges.len());
         let wanted = Edge::new(parent, character, None, false).0;
@@ -100,24 +100,6 @@ impl core::fmt::Debug for Lexicon<'_> {
     fn fmt(&self, out: &mut core::fmt::Formatter) -> core::fmt::Result {
         out.debug_struct("Lexicon").field("slots", &self.slots()).finish_non_exhaustive()
     }
-}
-
-/// The byte and bit of the filter for an entry's first two characters, or its only one.
-#[inline]
-pub fn filter_bit(first: char, second: Option<char>, filter_bytes: usize) -> (usize, u8) {
-    let hash = mix(first as u32, second.map_or(0, u32::from));
-    (scale(hash, filter_bytes), 1 << (hash >> 8 & 7))
-}
-
-#[inline]
-fn mix(left: u32, right: u32) -> u32 {
-    (left.wrapping_mul(0x85EB_CA6B).rotate_left(15) ^ right).wrapping_mul(0x9E37_79B1)
-}
-
-/// Maps a hash onto `0..length` without dividing.
-#[inline]
-fn scale(hash: u32, length: usize) -> usize {
-    ((u64::from(hash) * u64::from(length as u32)) >> 32) as usize
 }
 
 /// From the lowest bit: 21 each of character, parent node and word number (0 for none), and one
@@ -157,6 +139,12 @@ impl Edge {
         Self::field(self.0 >> 21)
     }
 
+    #[inline]
+    pub(super) fn ends_word(self) -> bool {
+        Self::field(self.0 >> 42) != 0
+    }
+
+    #[inline]
     pub(super) fn continues(self) -> bool {
         self.0 >> 63 == 1
     }

@@ -85,6 +85,12 @@ impl Row {
         Some(self.cells.get(column?)?.as_str()).filter(|cell| !cell.is_empty())
     }
 
+    /// The cells, less any numbers after the first, such as the count in HowNet's header.
+    pub fn without_numbers(&self) -> &[String] {
+        let last = self.cells.iter().rposition(|cell| cell.parse::<f32>().is_err());
+        &self.cells[..=last.unwrap_or(0)]
+    }
+
     /// The first column that has one of these names.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         self.cells.iter().position(|cell| names.iter().any(|name| cell.eq_ignore_ascii_case(name)))

@@ -18,13 +18,16 @@ mod boundaries;
 mod compile;
 mod entry;
 mod own_format;
+mod published;
 mod trie;
 
 use std::collections::HashMap;
+use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use classpulse_engine::Folding;
 use classpulse_engine::sma::table::{Lexicon, Role};
+use classpulse_formats::read_table;
 
 use entry::{Entry, Row};
 
@@ -68,6 +71,28 @@ impl Entries {
             ..Entry::new(&text, word.role)
         }))?;
         Ok(entries)
+    }
+
+    /// Adds a list in our own format or one of the published ones, and returns its number of words.
+    ///
+    /// A user's words replace earlier entries, and a published lexicon only fills gaps.
+    pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<usize> {
+        let path = path.as_ref();
+        let rows = read_table(path, None)?.into_iter();
+        let rows: Vec<_> = rows.filter_map(|row| Row::new(row.row as usize, row.cells)).collect();
+        let mut add = || {
+            let entries = match published::dutir(&rows) {
+                Some(entries) => entries?,
+                None if own_format::fits(&rows) => own_format::parse(&rows)?,
+                None => {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy();
+                    published::word_list(&rows, &name)?
+                }
+            };
+            ensure!(!entries.is_empty(), "it holds no words");
+            self.extend(entries)
+        };
+        add().with_context(|| format!("cannot use the word list {}", path.display()))
     }
 
     /// Adds a tab-separated list in our own format, and returns its number of words.

@@ -89,7 +89,31 @@ impl Columns {
     }
 }
 
+/// Whether the rows have our header, or most of them more than a word and a number.
+pub fn fits(rows: &[Row]) -> bool {
+    let rows = split_typed(rows);
+    rows.iter().any(|row| Columns::named_by(row).is_some())
+        || rows.iter().filter(|row| row.without_numbers().len() > 1).count() * 2 >= rows.len()
+}
+
+/// Splits the rows that were typed with spaces or Chinese commas between their cells.
+fn split_typed(rows: &[Row]) -> Vec<Row> {
+    let split = |row: &Row| {
+        let [line] = &row.cells[..] else { return None };
+        let parts: Vec<_> = line.split([' ', '，', '、']).filter(|part| !part.is_empty()).collect();
+        let is_kind = |part: &&str| named_emotion(part).is_some() || named_role(part).is_some();
+        match parts.iter().rposition(is_kind).filter(|&kind| kind > 0) {
+            Some(kind) => {
+                Row::new(row.line, [&[&*parts[..kind].join(" ")], &parts[kind..]].concat())
+            }
+            None => Row::new(row.line, parts).filter(|header| Columns::named_by(header).is_some()),
+        }
+    };
+    rows.iter().map(|row| split(row).unwrap_or_else(|| row.clone())).collect()
+}
+
 pub fn parse(rows: &[Row]) -> Result<Vec<Entry>> {
+    let rows = &split_typed(rows)[..];
     let header = rows.iter().enumerate().find_map(|(at, row)| Some((at, Columns::named_by(row)?)));
     let (rows, columns) =
         header.map_or((rows, Columns::UNNAMED), |(at, columns)| (&rows[at + 1..], columns));

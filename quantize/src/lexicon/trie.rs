@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use classpulse_engine::sma::table::{
-    Edge, Lexicon, MAGIC, MAX_PROBES, MAX_WORD_CHARACTERS, Role, Word, filter_bit,
+    Clue, Edge, Lexicon, MAGIC, MAX_PROBES, MAX_WORD_CHARACTERS, Word,
 };
 
-/// Sixteen bits to a pair let about one place in ten through to the trie in vain.
-const FILTER_BYTES_PER_PAIR: usize = 2;
+/// At 24 bits to a clue, about one look in 25 passes the filter in vain.
+const FILTER_BYTES_PER_CLUE: usize = 3;
 
 struct Node {
     parent: usize,
@@ -22,7 +22,7 @@ pub fn write<'a>(words: impl Iterator<Item = &'a (String, Word)>) -> Vec<u8> {
     let mut nodes = vec![Node { parent: 0, character: '\0', word: None, continues: true }];
     let mut children = BTreeMap::new();
     let (mut records, mut record_numbers) = (Vec::new(), BTreeMap::new());
-    let mut pairs = BTreeSet::new();
+    let mut clues = BTreeSet::new();
     for (text, word) in words {
         let mut node = 0;
         for character in text.chars() {
@@ -37,14 +37,11 @@ pub fn write<'a>(words: impl Iterator<Item = &'a (String, Word)>) -> Vec<u8> {
             records.push(word.to_bytes());
             records.len() as u32 - 1
         }));
-        let mut characters = text.chars();
-        if let Some(first) = characters.next().filter(|_| word.role != Role::Neighbour) {
-            pairs.insert((first, characters.next()));
-        }
+        clues.extend(Clue::all_for(text, word.role).into_iter().flatten());
     }
-    let mut filter = vec![0; pairs.len() * FILTER_BYTES_PER_PAIR];
-    for (first, second) in pairs {
-        let (byte, mask) = filter_bit(first, second, filter.len());
+    let mut filter = vec![0; clues.len() * FILTER_BYTES_PER_CLUE];
+    for clue in clues {
+        let (byte, mask) = clue.place(filter.len());
         filter[byte] |= mask;
     }
     let mut slots = nodes.len() * 3 / 2;
