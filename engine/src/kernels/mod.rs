@@ -6,6 +6,8 @@
 
 #[cfg(target_arch = "aarch64")]
 mod aarch64;
+#[cfg(all(target_arch = "arm", target_os = "linux"))]
+mod armv7;
 pub mod float;
 mod multiply;
 mod rows;
@@ -34,6 +36,8 @@ enum Instructions {
     Neon,
     #[cfg(target_arch = "aarch64")]
     NeonDot,
+    #[cfg(all(target_arch = "arm", target_os = "linux"))]
+    Neon32,
 }
 
 /// Whether the CPU has all the features: asked of it with `std`, else known from the build.
@@ -67,6 +71,8 @@ impl Kernel {
             (Instructions::Neon, has!(is_aarch64_feature_detected: "neon")),
             #[cfg(target_arch = "aarch64")]
             (Instructions::NeonDot, has!(is_aarch64_feature_detected: "neon", "dotprod")),
+            #[cfg(all(target_arch = "arm", target_os = "linux"))]
+            (Instructions::Neon32, armv7::has_neon()),
         ]
         .into_iter()
         .filter_map(|(instructions, present)| present.then_some(Self(instructions)))
@@ -89,6 +95,8 @@ impl Kernel {
             Instructions::Neon => "neon",
             #[cfg(target_arch = "aarch64")]
             Instructions::NeonDot => "neon-dotprod",
+            #[cfg(all(target_arch = "arm", target_os = "linux"))]
+            Instructions::Neon32 => "neon-armv7",
         }
     }
 
@@ -109,6 +117,11 @@ impl Kernel {
     /// Raises each of `maxima` to its filter's sum over every window that starts in
     /// `ids[..ids.len() + 1 - taps.width]`.
     pub(crate) fn raise_maxima(self, taps: Taps, ids: &[u16], maxima: &mut [i16]) {
+        #[cfg(all(target_arch = "arm", target_os = "linux"))]
+        if self.0 == Instructions::Neon32 {
+            // SAFETY: see `Kernel`.
+            return unsafe { armv7::raise_maxima(taps, ids, maxima) };
+        }
         self.vectorized(
             #[inline(always)]
             || rows::raise_maxima(taps, ids, maxima),
@@ -132,6 +145,9 @@ impl Kernel {
             #[cfg(target_arch = "aarch64")]
             // SAFETY: see `Kernel`.
             Instructions::NeonDot => unsafe { aarch64::multiply_dot(product) },
+            #[cfg(all(target_arch = "arm", target_os = "linux"))]
+            // SAFETY: see `Kernel`.
+            Instructions::Neon32 => unsafe { armv7::multiply(product) },
         }
     }
 }
