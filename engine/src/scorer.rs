@@ -14,6 +14,20 @@ pub struct Verdict<'s> {
     pub signals: u32,
 }
 
+impl<'s> Verdict<'s> {
+    /// Reads the labels' logits, then one for each of the signals' `thresholds`; overwrites them.
+    #[inline]
+    pub fn from_logits(logits: &'s mut [f32], thresholds: &[f32]) -> Self {
+        let (probabilities, signals) = logits.split_at_mut(logits.len() - thresholds.len());
+        let fired = signals.iter().zip(thresholds).map(|(logit, threshold)| logit > threshold);
+        let signals =
+            fired.enumerate().fold(0, |bits, (bit, fired)| bits | u32::from(fired) << bit);
+        let label = float::argmax(probabilities);
+        float::softmax(probabilities);
+        Self { label, probabilities, signals }
+    }
+}
+
 /// Why a [`Scorer`] cannot be made, or cannot be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ScorerError {
@@ -47,22 +61,24 @@ impl Bundle<'_> {
     /// Reads a network's [`Bundle::output_count`] logits, and overwrites them.
     #[inline]
     pub fn decide<'s>(&self, logits: &'s mut [f32]) -> Verdict<'s> {
-        let (probabilities, signals) = logits.split_at_mut(self.label_count);
-        let fired = signals.iter().zip(self.thresholds).map(|(logit, threshold)| logit > threshold);
-        let signals =
-            fired.enumerate().fold(0, |bits, (bit, fired)| bits | u32::from(fired) << bit);
-        let label = float::argmax(probabilities);
-        float::softmax(probabilities);
-        Verdict { label, probabilities, signals }
+        Verdict::from_logits(logits, self.thresholds)
     }
 }
 
 /// Runs a bundle's network in memory that the caller supplies, as an array, a slice or a `Vec`.
-#[derive(Debug)]
 pub struct Scorer<'a, Memory> {
     bundle: Bundle<'a>,
     kernel: Kernel,
     memory: Memory,
+}
+
+#[cfg(feature = "std")]
+impl<'a> Scorer<'a, std::vec::Vec<ScratchLine>> {
+    /// A scorer with its memory on the heap.
+    pub fn on_heap(bundle: Bundle<'a>, kernel: Kernel) -> Result<Self, ScorerError> {
+        let memory = std::vec![ScratchLine::ZERO; bundle.scratch_lines()];
+        Self::new(bundle, kernel, memory)
+    }
 }
 
 impl<'a, Memory: AsMut<[ScratchLine]>> Scorer<'a, Memory> {

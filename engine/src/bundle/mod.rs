@@ -1,10 +1,14 @@
 //! The `.cpm` file, read in place. docs/bundle-format.md is its specification.
 
+#[cfg(feature = "std")]
+mod aligned;
 mod envelope;
 mod error;
 mod header;
 mod tables;
 
+#[cfg(feature = "std")]
+pub use aligned::AlignedBytes;
 pub use envelope::{Envelope, FORMAT_VERSION};
 pub use error::BundleError;
 pub use header::*;
@@ -12,10 +16,11 @@ pub(crate) use tables::{Tables, units};
 
 use crate::cnn::Cnn;
 use crate::han::Recurrent;
+use crate::sma::{Emotions, Lexicon};
 use crate::text::{CharTable, END, Folding, PieceTable, Tokenizer};
 
 /// A checked view of a model. It copies no table, and nothing done through it can panic.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Bundle<'a> {
     bytes: &'a [u8],
     envelope: Envelope,
@@ -26,6 +31,7 @@ pub struct Bundle<'a> {
     pub(crate) thresholds: &'a [f32],
     pub(crate) tokenizer: Tokenizer<'a>,
     pub(crate) network: Network<'a>,
+    lexicon: Lexicon<'a>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +89,8 @@ impl<'a> Bundle<'a> {
             thresholds: tables.sized("signals", "thresholds", [1, signal_count])?,
             tokenizer: read_tokenizer(tables, vocabulary_size)?,
             network,
+            lexicon: Lexicon::parse(tables.get("lexicon", "table")?)
+                .map_err(|_| BundleError::BadTable("lexicon"))?,
         })
     }
 
@@ -109,6 +117,17 @@ impl<'a> Bundle<'a> {
     /// The model's tokenizer.
     pub fn tokenizer(&self) -> &Tokenizer<'a> {
         &self.tokenizer
+    }
+
+    /// The model's emotion lexicon.
+    pub fn lexicon(&self) -> &Lexicon<'a> {
+        &self.lexicon
+    }
+
+    /// The emotions of `text`.
+    #[inline]
+    pub fn emotions(&self, text: &str) -> Emotions {
+        self.lexicon.score(text, &self.tokenizer.folding)
     }
 
     /// The header, and the bytes that its directory points into.
