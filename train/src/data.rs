@@ -1,0 +1,81 @@
+//! The user's files, as a training set, a validation set and a pool of unlabelled text.
+
+use crate::Progress;
+use anyhow::{Result, ensure};
+use classpulse_formats::ReadOptions;
+use classpulse_quantize::checkpoint::Heads;
+use classpulse_quantize::examples::{Examples, LabelledFile, read_texts};
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+/// Enough to calibrate on; more is better spent on training.
+const MAX_HELD_OUT: usize = 5000;
+
+#[derive(Clone, Debug)]
+pub struct Files {
+    pub training: Vec<PathBuf>,
+    /// If there is none, `validation_share` of each label is held out of the training files.
+    pub validation: Option<PathBuf>,
+    pub validation_share: f32,
+    pub unlabelled: Vec<PathBuf>,
+    pub options: ReadOptions,
+}
+
+#[derive(Clone)]
+pub struct Data {
+    pub heads: Heads,
+    pub training: Examples,
+    pub validation: Examples,
+    /// Distinct texts that neither of the other sets has.
+    pub unlabelled: Vec<String>,
+}
+
+impl Data {
+    pub fn read(files: &Files, seed: u64, progress: &dyn Progress) -> Result<Self> {
+        let read = |path: &PathBuf| {
+            let file = LabelledFile::read(path, &files.options)?;
+            progress.note(&file.summary);
+            anyhow::Ok(file)
+        };
+        let labelled = files.training.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let heads = LabelledFile::heads(&labelled)?;
+        let all = Examples::of(&labelled, &heads)?;
+        let validation = match &files.validation {
+            Some(path) => Examples::of(&[read(path)?], &heads)?,
+            None => hold_out(&all, files.validation_share, seed),
+        };
+        // A text in both sets would flatter every validation figure.
+        let held_out: HashSet<&str> = validation.texts().into_iter().collect();
+        let training = all.filter(|text| !held_out.contains(text));
+        ensure!(
+            !validation.is_empty() && !training.is_empty(),
+            "{} has too few distinct messages to hold some out for validation; give each label several",
+            files.training[0].display()
+        );
+
+        let mut seen: HashSet<String> =
+            all.texts().into_iter().chain(held_out).map(str::to_owned).collect();
+        let mut unlabelled = Vec::new();
+        for path in &files.unlabelled {
+            let (texts, summary) = read_texts(path)?;
+            progress.note(&summary);
+            unlabelled.extend(texts.into_iter().filter(|text| seen.insert(text.clone())));
+        }
+        Ok(Self { heads, training, validation, unlabelled })
+    }
+}
+
+/// Draws a share of each label's distinct texts: at least one, but never the only one.
+fn hold_out(all: &Examples, share: f32, seed: u64) -> Examples {
+    let mut seen = HashSet::new();
+    let distinct = all.filter(|text| seen.insert(text.to_owned()));
+    let share = share.min(MAX_HELD_OUT as f32 / distinct.len() as f32);
+    let mut rows: Vec<usize> = (0..distinct.len()).collect();
+    fastrand::Rng::with_seed(seed).shuffle(&mut rows);
+    let label = |row: &usize| distinct.truths[*row].label;
+    rows.sort_by_key(label);
+    let drawn = rows.chunk_by(|a, b| label(a) == label(b)).flat_map(|rows| {
+        &rows[..((rows.len() as f32 * share).ceil() as usize).min(rows.len() - 1)]
+    });
+    distinct.select(drawn.copied())
+}
