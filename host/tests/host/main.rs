@@ -1,0 +1,6 @@
+//! Runs `classpulse-host` as a user would. One test program, since each takes long to link.
+
+mod bad_input;
+mod distillation;
+mod training;
+mod workshop;
