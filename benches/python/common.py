@@ -1,0 +1,38 @@
+"""What the benchmarks share: their texts, and timing."""
+
+import gzip
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+BINARIES = Path("target/release")
+
+
+def chats(data: Path, name: str = "danmaku-zh") -> list[str]:
+    text = gzip.decompress((data / "unlabelled" / f"{name}.txt.gz").read_bytes()).decode()
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def is_chinese(text: str) -> bool:
+    return all("\u4e00" <= letter <= "\u9fff" for letter in text)
+
+
+def write_lines(path: Path, lines: list[str]) -> Path:
+    path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def run(binary: str, *arguments: object) -> subprocess.CompletedProcess[str]:
+    command = [str(BINARIES / binary), *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True)
+
+
+def microseconds(work: Callable[[], object], messages: int, repeats: int = 5) -> float:
+    """The best time of several, for each message."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times) / messages * 1e6
