@@ -8,7 +8,21 @@
 //! assert!(score.signals().any(|signal| signal == "confused"));
 //! ```
 
+#[cfg(feature = "cli")]
+pub mod install;
+#[cfg(feature = "cli")]
+pub mod lesson;
 mod model;
+#[cfg(feature = "cli")]
+pub mod report;
+#[cfg(feature = "cli")]
+pub mod server;
+#[cfg(feature = "store")]
+pub mod store;
+#[cfg(feature = "store")]
+pub mod sync;
+#[cfg(feature = "store")]
+mod tls;
 
 pub use classpulse_engine::sma::Emotion;
 pub use model::{EmotionWord, Explanation, Model, ModelError, Score, Scorer, Span};

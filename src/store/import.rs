@@ -1,0 +1,125 @@
+//! Storing a scored file as a lesson, once.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use classpulse_formats::Source;
+
+use super::{AUTHOR_BYTES, Lesson, LessonState, Message, Result, Scoring, Store, random_hex};
+
+/// The scored messages of one file.
+pub struct Import {
+    pub title: String,
+    /// In the file's order, with the file's own names for the authors.
+    pub messages: Vec<Message>,
+}
+
+/// What [`Store::import`] did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Imported {
+    pub added: usize,
+    pub already_stored: usize,
+}
+
+impl Import {
+    /// An empty lesson, named after the file but not its folder, which may hold a user's name.
+    pub fn new(source: &Source) -> Self {
+        let name = source.path().and_then(Path::file_name);
+        let title = name.map_or_else(|| source.to_string(), |name| name.to_string_lossy().into());
+        Self { title, messages: Vec::new() }
+    }
+
+    pub fn push(&mut self, read: &classpulse_formats::Message, scoring: Scoring) {
+        let (sequence, id) = (self.messages.len() as i64 + 1, read.id.unwrap_or_default());
+        let message = Message::new(sequence, id.into(), read.text.into(), scoring);
+        self.messages.push(Message {
+            time: read.time,
+            author: read.author.map(String::from),
+            ..message
+        });
+    }
+}
+
+/// For each message of a file, its stored twin.
+type Twins = Vec<Option<Message>>;
+
+impl Store {
+    /// Stores the file as a lesson, with a random code in place of each author's name.
+    ///
+    /// A file that was imported before adds nothing, even if renamed. A longer save of the same
+    /// chat adds its new messages to the same lesson.
+    pub fn import(&self, import: Import) -> Result<Imported> {
+        if import.messages.is_empty() {
+            return Ok(Imported::default());
+        }
+        self.transaction(|| {
+            let (lesson, twins) = match self.earlier_import(&import)? {
+                Some(found) => found,
+                None => (self.add_lesson(&import.title, LessonState::Imported)?, Vec::new()),
+            };
+            let mut codes: HashMap<String, String> = (import.messages.iter().zip(&twins))
+                .filter_map(|(new, twin)| new.author.clone().zip(twin.as_ref()?.author.clone()))
+                .collect();
+            let mut sequence = self.position(&lesson)?.change;
+            let mut imported = Imported::default();
+            for (index, mut message) in import.messages.into_iter().enumerate() {
+                if twins.get(index).is_some_and(Option::is_some) {
+                    imported.already_stored += 1;
+                    continue;
+                }
+                sequence += 1;
+                (message.sequence, message.change) = (sequence, sequence);
+                if message.id.is_empty() {
+                    message.id = sequence.to_string();
+                }
+                message.author = (message.author).map(|name| {
+                    codes.entry(name).or_insert_with(|| random_hex(AUTHOR_BYTES)).clone()
+                });
+                self.put_message(&lesson, &message)?;
+                imported.added += 1;
+            }
+            Ok(imported)
+        })
+    }
+
+    /// The lesson that holds all of this file, or failing that, that this file holds all of.
+    fn earlier_import(&self, import: &Import) -> Result<Option<(Lesson, Twins)>> {
+        let mut best: Option<(usize, Lesson, Twins)> = None;
+        for lesson in self.lessons()? {
+            let starts_alike = || {
+                let first = self.message(&lesson, 1)?;
+                Ok(first.is_some_and(|first| content(&first) == content(&import.messages[0])))
+            };
+            if lesson.state != LessonState::Imported
+                || !(lesson.title == import.title || starts_alike()?)
+            {
+                continue;
+            }
+            let stored = self.messages(&lesson)?;
+            let shorter = stored.len().min(import.messages.len());
+            let twins = pair(&import.messages, &stored);
+            let shared = twins.iter().flatten().count();
+            if shared == shorter && best.as_ref().is_none_or(|best| shared > best.0) {
+                best = Some((shared, lesson, twins));
+            }
+        }
+        Ok(best.map(|(_, lesson, twins)| (lesson, twins)))
+    }
+}
+
+/// Names are not stored, so a message is known by its time and text.
+fn content(message: &Message) -> (Option<u64>, &str) {
+    (message.time.map(|time| (time * 1000.0).round() as u64), &message.text)
+}
+
+/// Pairs messages of equal content in order. Where the file has ids, they must agree too.
+fn pair(file: &[Message], stored: &[Message]) -> Twins {
+    let has_ids = file.iter().all(|message| !message.id.is_empty());
+    let id = |message: &Message| if has_ids { message.id.clone() } else { String::new() };
+    let mut unpaired: HashMap<_, Vec<&Message>> = HashMap::new();
+    for message in stored.iter().rev() {
+        unpaired.entry((id(message), content(message))).or_default().push(message);
+    }
+    let twin = |message| unpaired.get_mut(&(id(message), content(message)))?.pop().cloned();
+    file.iter().map(twin).collect()
+}
