@@ -55,7 +55,7 @@ impl Source {
     }
 
     /// Whether it is a regular file, which can be read twice and never keeps a reader waiting.
-    pub(crate) fn is_file(&self) -> bool {
+    pub fn is_file(&self) -> bool {
         self.path().is_some_and(Path::is_file)
     }
 

@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 use crate::{Error, Result};
 
 const EXISTS: &str = "already exists; add --force to overwrite it, or choose another name";
+const IS_INPUT: &str = "is also an input, and inputs are never overwritten; choose another name";
 
 /// A buffered file that appears at its path, whole, on [`Self::commit`], and not at all if dropped.
 pub struct AtomicFile {
@@ -31,12 +32,24 @@ pub fn check_output(path: &Path, force: bool, inputs: &[&Path]) -> Result<()> {
     if !metadata.is_file() {
         return refuse("is a folder or a device; name a file to write");
     }
-    let files = inputs.iter().filter(|input| input.is_file()).map(Handle::from_path);
-    let output = Handle::from_path(path).ok();
-    if files.chain([Handle::stdin()]).flatten().any(|input| Some(input) == output) {
-        return refuse("is also an input, and inputs are never overwritten; choose another name");
+    if Handle::from_path(path).is_ok_and(|output| is_among(&output, inputs)) {
+        return refuse(IS_INPUT);
     }
     if force { Ok(()) } else { refuse(EXISTS) }
+}
+
+/// Refuses `>> FILE` where that is one of `inputs`, which would read its own results without end.
+pub fn check_standard_output(inputs: &[&Path]) -> Result<()> {
+    let is_file = |output: &Handle| output.as_file().metadata().is_ok_and(|found| found.is_file());
+    if Handle::stdout().is_ok_and(|output| is_file(&output) && is_among(&output, inputs)) {
+        return Err(Error::new(IS_INPUT).in_file("standard output"));
+    }
+    Ok(())
+}
+
+fn is_among(output: &Handle, inputs: &[&Path]) -> bool {
+    let files = inputs.iter().filter(|input| input.is_file()).map(Handle::from_path);
+    files.chain([Handle::stdin()]).flatten().any(|input| input == *output)
 }
 
 /// Writes `contents` through an [`AtomicFile`].

@@ -5,7 +5,7 @@ mod csv;
 
 use std::borrow::Cow;
 
-pub use atomic::{AtomicFile, check_output, write_atomically};
+pub use atomic::{AtomicFile, check_output, check_standard_output, write_atomically};
 pub(crate) use csv::remove_formula_guard;
 pub use csv::{BYTE_ORDER_MARK, CsvWriter, push_csv_cell};
 
