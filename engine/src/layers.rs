@@ -58,11 +58,8 @@ impl<'a> Folded<'a> {
 
     /// relu(scale × sum + bias), for the features from `first` on.
     #[inline(always)]
-    pub fn activate(&self, first: usize, sums: &[i16], features: &mut [f32]) {
-        let affine = self.scales[first..].iter().zip(&self.bias[first..]);
-        for ((feature, &sum), (scale, bias)) in features.iter_mut().zip(sums).zip(affine) {
-            *feature = float::larger(f32::from(sum) * scale + bias, 0.0);
-        }
+    pub fn activate(&self, kernel: Kernel, first: usize, sums: &[i16], features: &mut [f32]) {
+        kernel.activate(sums, [&self.scales[first..], &self.bias[first..]], features);
     }
 }
 
@@ -105,7 +102,7 @@ impl<'a> Dense<'a> {
                 let pairs =
                     input.chunks_exact(self.inputs).zip(levels.chunks_exact_mut(self.inputs));
                 for ((values, levels), range) in pairs.zip(&mut *ranges) {
-                    *range = float::quantize(values, levels);
+                    *range = kernel.quantize(values, levels);
                 }
                 kernel.multiply(
                     self.weights,
@@ -113,12 +110,8 @@ impl<'a> Dense<'a> {
                     levels,
                     bytemuck::cast_slice_mut(output),
                 );
-                for (row, &[lowest, step]) in output.chunks_exact_mut(self.outputs).zip(&*ranges) {
-                    let affine = self.scales.iter().zip(self.totals).zip(self.bias);
-                    for (value, ((scale, total), bias)) in row.iter_mut().zip(affine) {
-                        let sum = value.to_bits() as i32 as f32;
-                        *value = sum * (scale * step) + (total * lowest + bias);
-                    }
+                for (row, &range) in output.chunks_exact_mut(self.outputs).zip(&*ranges) {
+                    kernel.restore(row, [self.scales, self.totals, self.bias], range);
                 }
             },
         );

@@ -89,7 +89,7 @@ impl<'a> Cnn<'a> {
         kernel.vectorized(
             #[inline(always)]
             || {
-                convolutions.activate(0, maxima, features);
+                convolutions.activate(kernel, 0, maxima, features);
                 let Some(layer) = hidden_layer else { return output.apply(features, logits) };
                 layer.apply(kernel, features, hidden, scratch.lend());
                 hidden.iter_mut().for_each(|unit| *unit = float::larger(*unit, 0.0));

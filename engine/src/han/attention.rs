@@ -125,7 +125,7 @@ impl Hierarchy<'_> {
             let rows = local[index * length * filters..].chunks_exact_mut(filters).take(length);
             for (window, row) in ids.windows(taps.width).zip(rows) {
                 taps.sum(window, sums);
-                self.convolutions.activate(index * filters, sums, row);
+                self.convolutions.activate(kernel, index * filters, sums, row);
             }
         }
 

@@ -49,7 +49,9 @@ pub fn argmax(values: &[f32]) -> usize {
 }
 
 #[inline(always)]
-fn reduce(mut lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
+fn reduce(lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    // If LLVM sees this tree from the loop that filled `lanes`, it shuffles them at every step.
+    let mut lanes = core::hint::black_box(lanes);
     for half in [8, 4, 2, 1] {
         for lane in 0..half {
             lanes[lane] = combine(lanes[lane], lanes[lane + half]);
@@ -76,9 +78,17 @@ pub fn add_scaled(total: &mut [f32], weight: f32, values: &[f32]) {
     total.iter_mut().zip(values).for_each(|(total, value)| *total += weight * value);
 }
 
+/// Adding 2²³ leaves the rounded integer in the low bits, with no saturating conversion.
+pub(super) const ROUNDER: f32 = 8_388_608.0;
+
+#[inline(always)]
+pub(super) fn step_between(lowest: f32, highest: f32) -> f32 {
+    larger(highest - lowest, 1e-20) / f32::from(MAX_INPUT)
+}
+
 /// Rounds `values` to seven bits, and gives the `[lowest, step]` that restore them.
 #[inline(always)]
-pub(crate) fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
+pub(super) fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
     let (mut lows, mut highs) = ([0.0; LANES], [0.0; LANES]);
     for values in values.as_chunks::<LANES>().0 {
         for lane in 0..LANES {
@@ -87,12 +97,29 @@ pub(crate) fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
         }
     }
     let lowest = reduce(lows, smaller);
-    let step = larger(reduce(highs, larger) - lowest, 1e-20) / f32::from(MAX_INPUT);
+    let step = step_between(lowest, reduce(highs, larger));
     let per_step = 1.0 / step;
-    // Adding 2²³ leaves the rounded integer in the low bits, with no saturating conversion.
-    const ROUNDER: f32 = 8_388_608.0;
     for (level, value) in levels.iter_mut().zip(values) {
         *level = ((value - lowest) * per_step + ROUNDER).to_bits() as u8 & MAX_INPUT;
     }
     [lowest, step]
+}
+
+/// relu(scale × sum + bias).
+#[inline(always)]
+pub(super) fn activate(sums: &[i16], [scales, bias]: [&[f32]; 2], features: &mut [f32]) {
+    let affine = scales.iter().zip(bias);
+    for ((feature, &sum), (scale, bias)) in features.iter_mut().zip(sums).zip(affine) {
+        *feature = larger(f32::from(sum) * scale + bias, 0.0);
+    }
+}
+
+/// Turns the integer sums in `row`'s bits into a layer's outputs, undoing [`quantize`].
+#[inline(always)]
+pub(super) fn restore(row: &mut [f32], [scales, totals, bias]: [&[f32]; 3], range: [f32; 2]) {
+    let ([lowest, step], affine) = (range, scales.iter().zip(totals).zip(bias));
+    for (value, ((scale, total), bias)) in row.iter_mut().zip(affine) {
+        let sum = value.to_bits() as i32 as f32;
+        *value = sum * (scale * step) + (total * lowest + bias);
+    }
 }

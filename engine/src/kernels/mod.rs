@@ -52,6 +52,17 @@ macro_rules! has {
     }};
 }
 
+/// 32-bit NEON has a loop of its own wherever the other kernels rely on [`Kernel::vectorized`].
+macro_rules! return_if_neon32 {
+    ($kernel:ident, $call:expr) => {
+        #[cfg(all(target_arch = "arm", target_os = "linux"))]
+        if $kernel.0 == Instructions::Neon32 {
+            // SAFETY: see `Kernel`.
+            return unsafe { $call };
+        }
+    };
+}
+
 impl Kernel {
     /// Plain Rust, for any CPU.
     pub const PORTABLE: Self = Self(Instructions::Portable);
@@ -117,15 +128,32 @@ impl Kernel {
     /// Raises each of `maxima` to its filter's sum over every window that starts in
     /// `ids[..ids.len() + 1 - taps.width]`.
     pub(crate) fn raise_maxima(self, taps: Taps, ids: &[u16], maxima: &mut [i16]) {
-        #[cfg(all(target_arch = "arm", target_os = "linux"))]
-        if self.0 == Instructions::Neon32 {
-            // SAFETY: see `Kernel`.
-            return unsafe { armv7::raise_maxima(taps, ids, maxima) };
-        }
+        return_if_neon32!(self, armv7::raise_maxima(taps, ids, maxima));
         self.vectorized(
             #[inline(always)]
             || rows::raise_maxima(taps, ids, maxima),
         );
+    }
+
+    /// See [`float::activate`]; call it inside [`Kernel::vectorized`], like the next two.
+    #[inline(always)]
+    pub(crate) fn activate(self, sums: &[i16], affine: [&[f32]; 2], features: &mut [f32]) {
+        return_if_neon32!(self, armv7::float::activate(sums, affine, features));
+        float::activate(sums, affine, features);
+    }
+
+    /// See [`float::quantize`].
+    #[inline(always)]
+    pub(crate) fn quantize(self, values: &[f32], levels: &mut [u8]) -> [f32; 2] {
+        return_if_neon32!(self, armv7::float::quantize(values, levels));
+        float::quantize(values, levels)
+    }
+
+    /// See [`float::restore`].
+    #[inline(always)]
+    pub(crate) fn restore(self, row: &mut [f32], affine: [&[f32]; 3], range: [f32; 2]) {
+        return_if_neon32!(self, armv7::float::restore(row, affine, range));
+        float::restore(row, affine, range);
     }
 
     /// `sums` [rows, outputs] = `inputs` [rows, width] × `weights`, laid out by [`weight_index`].

@@ -85,7 +85,7 @@ fn float_loops_give_the_same_bits_on_every_kernel() {
                 #[inline(always)]
                 || {
                     squashed.iter_mut().zip(&values).for_each(|(out, &x)| *out = float::tanh(x));
-                    (float::quantize(&values, &mut levels), float::dot(&values, &squashed))
+                    (kernel.quantize(&values, &mut levels), float::dot(&values, &squashed))
                 },
             );
             (found, levels)
@@ -94,6 +94,23 @@ fn float_loops_give_the_same_bits_on_every_kernel() {
         assert_eq!(run(kernel), run(Kernel::PORTABLE));
         for (value, level) in values.iter().zip(levels) {
             assert!((lowest + step * f32::from(level) - value).abs() <= 0.501 * step);
+        }
+    });
+}
+
+#[test]
+fn scaled_sums_equal_the_plain_definition() {
+    for_each_kernel(|kernel, rng| {
+        let sums: [i16; 48] = core::array::from_fn(|_| rng.i16(..));
+        let [scales, totals, bias] = [(); 3].map(|()| sums.map(|_| rng.f32() - 0.5));
+        let mut features = [-1.0; 48];
+        let mut row = sums.map(|sum| f32::from_bits(i32::from(sum) as u32));
+        kernel.activate(&sums, [&scales, &bias], &mut features);
+        kernel.restore(&mut row, [&scales, &totals, &bias], [-0.7, 0.3]);
+        for (unit, sum) in sums.map(f32::from).into_iter().enumerate() {
+            let (scale, total, bias) = (scales[unit], totals[unit], bias[unit]);
+            assert_eq!(features[unit], (sum * scale + bias).max(0.0), "{kernel:?}");
+            assert_eq!(row[unit], sum * (scale * 0.3) + (total * -0.7 + bias), "{kernel:?}");
         }
     });
 }

@@ -1,6 +1,8 @@
 //! NEON for 32-bit ARM. Stable Rust has neither its intrinsics nor its detection, so the loops are
 //! assembly, each of which turns the instructions on for itself with `.fpu`.
 
+pub(super) mod float;
+
 use super::multiply::{GROUP, Product};
 use super::rows::Taps;
 use crate::bundle::{LANES, MAX_WIDTH};
