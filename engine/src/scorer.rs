@@ -42,7 +42,13 @@ pub enum ScorerError {
     SelfTest(usize),
 }
 
-impl Bundle<'_> {
+impl<'a> Bundle<'a> {
+    /// The names of the signals in a [`Verdict`]'s `bits`.
+    pub fn signals_in(&self, bits: u32) -> impl Iterator<Item = &'a str> + use<'a> {
+        let signals = self.signals().enumerate();
+        signals.filter(move |(bit, _)| bits >> bit & 1 == 1).map(|(_, name)| name)
+    }
+
     /// The working memory that a [`Scorer`] needs for this model, whatever the text's length.
     pub fn scratch_lines(&self) -> usize {
         Scratch::lines::<f32>(self.output_count())
