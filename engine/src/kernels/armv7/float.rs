@@ -4,7 +4,6 @@
 //! Every function needs a CPU with NEON.
 
 use crate::kernels::{MAX_INPUT, float};
-use core::arch::asm;
 
 /// The loops' passes over buffers of these `lengths`, eight values at a time.
 fn passes<const COUNT: usize>(lengths: [usize; COUNT]) -> usize {
@@ -16,8 +15,7 @@ fn passes<const COUNT: usize>(lengths: [usize; COUNT]) -> usize {
 pub unsafe fn activate(sums: &[i16], [scales, bias]: [&[f32]; 2], features: &mut [f32]) {
     // SAFETY: `passes` keeps within every buffer.
     unsafe {
-        asm!(
-            ".fpu neon",
+        neon!(
             "vmov.i32 q3, #0",
             "2:",
             "vld1.16 {{d4-d5}}, [{sums}]!",
@@ -36,9 +34,6 @@ pub unsafe fn activate(sums: &[i16], [scales, bias]: [&[f32]; 2], features: &mut
             scales = inout(reg) scales.as_ptr() => _,
             bias = inout(reg) bias.as_ptr() => _,
             features = inout(reg) features.as_mut_ptr() => _,
-            out("q0") _, out("q1") _, out("q2") _, out("q3") _,
-            out("q8") _, out("q9") _, out("q10") _, out("q11") _,
-            options(nostack),
         );
     }
 }
@@ -48,8 +43,7 @@ pub unsafe fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
     let (lowest, highest): (f32, f32);
     // SAFETY: `passes` keeps within `values`.
     unsafe {
-        asm!(
-            ".fpu neon",
+        neon!(
             "vmov.i32 q8, #0",
             "vmov.i32 q9, #0",
             "2:",
@@ -65,15 +59,12 @@ pub unsafe fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
             values = inout(reg) values.as_ptr() => _,
             lowest = out(reg) lowest,
             highest = out(reg) highest,
-            out("q8") _, out("q9") _, out("q10") _, out("q11") _,
-            options(nostack, readonly),
         );
     }
     let step = float::step_between(lowest, highest);
     // SAFETY: `passes` keeps within both buffers.
     unsafe {
-        asm!(
-            ".fpu neon",
+        neon!(
             "vdup.32 q8, {lowest}",
             "vdup.32 q9, {per_step}",
             "vdup.32 q10, {rounder}",
@@ -96,8 +87,6 @@ pub unsafe fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
             per_step = in(reg) 1.0 / step,
             rounder = in(reg) float::ROUNDER,
             max_input = const MAX_INPUT,
-            out("q0") _, out("q1") _, out("q2") _, out("q8") _, out("q9") _, out("q10") _,
-            options(nostack),
         );
     }
     [lowest, step]
@@ -106,8 +95,7 @@ pub unsafe fn quantize(values: &[f32], levels: &mut [u8]) -> [f32; 2] {
 pub unsafe fn restore(row: &mut [f32], [scales, totals, bias]: [&[f32]; 3], range: [f32; 2]) {
     // SAFETY: `passes` keeps within every buffer.
     unsafe {
-        asm!(
-            ".fpu neon",
+        neon!(
             "vld1.32 {{d4}}, [{range}]",
             "2:",
             "vld1.32 {{d0-d3}}, [{row}]",
@@ -129,9 +117,6 @@ pub unsafe fn restore(row: &mut [f32], [scales, totals, bias]: [&[f32]; 3], rang
             totals = inout(reg) totals.as_ptr() => _,
             bias = inout(reg) bias.as_ptr() => _,
             range = in(reg) range.as_ptr(),
-            out("q0") _, out("q1") _, out("q2") _, out("q8") _, out("q9") _,
-            out("q10") _, out("q11") _, out("q12") _, out("q13") _,
-            options(nostack),
         );
     }
 }

@@ -1,12 +1,30 @@
 //! NEON for 32-bit ARM. Stable Rust has neither its intrinsics nor its detection, so the loops are
-//! assembly, each of which turns the instructions on for itself with `.fpu`.
+//! assembly.
+
+/// `asm!` with NEON turned on, and free to use every vector register but q4 to q7.
+///
+/// They are named as `d` registers: in a build without NEON, LLVM ignores a clobbered `q`.
+macro_rules! neon {
+    ($($code_and_operands:tt)*) => {
+        core::arch::asm!(
+            ".fpu neon",
+            $($code_and_operands)*
+            out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+            out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+            out("d16") _, out("d17") _, out("d18") _, out("d19") _,
+            out("d20") _, out("d21") _, out("d22") _, out("d23") _,
+            out("d24") _, out("d25") _, out("d26") _, out("d27") _,
+            out("d28") _, out("d29") _, out("d30") _, out("d31") _,
+            options(nostack),
+        )
+    };
+}
 
 pub(super) mod float;
 
 use super::multiply::{GROUP, Product};
 use super::rows::Taps;
 use crate::bundle::{LANES, MAX_WIDTH};
-use core::arch::asm;
 
 /// Asks Linux, since some ARMv7 chips lack NEON and an instruction to ask the CPU is privileged.
 #[cfg(feature = "std")]
@@ -50,8 +68,7 @@ unsafe fn raise_width<const WIDTH: usize>(taps: Taps, ids: &[u16], maxima: &mut 
         // SAFETY: each pass takes `LANES` entries of `maxima` and of the first `WIDTH` rows, all of
         // which hold `taps.filters`; there is at least one pass.
         unsafe {
-            asm!(
-                ".fpu neon",
+            neon!(
                 "2:",
                 "vld1.8 {{d0-d1}}, [{row0}]!",
                 ".if {width} > 1", "vld1.8 {{d2-d3}}, [{row1}]!", ".endif",
@@ -77,9 +94,6 @@ unsafe fn raise_width<const WIDTH: usize>(taps: Taps, ids: &[u16], maxima: &mut 
                 row4 = inout(reg) rows[4] => _,
                 maxima = inout(reg) maxima.as_mut_ptr() => _,
                 passes = inout(reg) taps.filters / LANES => _,
-                out("q0") _, out("q1") _, out("q2") _, out("q3") _,
-                out("q8") _, out("q9") _, out("q10") _, out("q11") _, out("q12") _,
-                options(nostack),
             );
         }
     }
@@ -99,8 +113,7 @@ pub(super) unsafe fn multiply(Product { weights, width, inputs, sums }: Product)
                 // SAFETY: each pass takes a group of `inputs`, and this half of each of the
                 // group's four quads of `weights`; there is at least one pass.
                 unsafe {
-                    asm!(
-                        ".fpu neon",
+                    neon!(
                         "vmov.i32 q4, #0",
                         "vmov.i32 q5, #0",
                         "vmov.i32 q6, #0",
@@ -144,11 +157,8 @@ pub(super) unsafe fn multiply(Product { weights, width, inputs, sums }: Product)
                         passes = inout(reg) width / GROUP => _,
                         quad = in(reg) 4 * LANES,
                         sums = in(reg) sums.as_mut_ptr(),
-                        out("q0") _, out("q1") _, out("q2") _, out("q3") _,
-                        out("q4") _, out("q5") _, out("q6") _, out("q7") _,
-                        out("q8") _, out("q9") _, out("q10") _, out("q11") _,
-                        out("q12") _, out("q13") _, out("q14") _, out("q15") _,
-                        options(nostack),
+                        out("d8") _, out("d9") _, out("d10") _, out("d11") _,
+                        out("d12") _, out("d13") _, out("d14") _, out("d15") _,
                     );
                 }
             }
