@@ -5,6 +5,9 @@ use time::{Date, Month};
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const UNIX_EPOCH_JULIAN_DAY: i32 = 2_440_588;
+const UNIX_EPOCH_DAY_COUNT: f64 = 25_569.0;
+/// The years 2000 to 2099.
+const DAY_COUNTS: std::ops::Range<f64> = 36_526.0..73_051.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Moment {
@@ -18,7 +21,21 @@ pub(crate) enum Moment {
 
 impl Moment {
     /// A small plain number counts in units of which `per_second` make a second.
+    #[inline]
     pub fn parse(cell: &str, per_second: f64) -> Option<Self> {
+        Self::parse_plain(cell, per_second).or_else(|| {
+            let narrow: String = cell.chars().map(narrow).collect();
+            Self::parse_plain(&ungrouped(&narrow).unwrap_or(narrow), per_second)
+        })
+    }
+
+    /// A spreadsheet's count of days, which is what a date becomes when its format is lost.
+    pub fn from_day_count(cell: &str) -> Option<Self> {
+        let days = decimal(cell).filter(|days| DAY_COUNTS.contains(days))?;
+        Some(Self::Date([Some(((days - UNIX_EPOCH_DAY_COUNT) * 86_400.0).round()); 2]))
+    }
+
+    fn parse_plain(cell: &str, per_second: f64) -> Option<Self> {
         if let Some(number) = decimal(cell) {
             return Some(if number >= 1e8 {
                 Self::Date([Some(unix_seconds(number)); 2])
@@ -78,6 +95,26 @@ pub(crate) fn decimal(text: &str) -> Option<f64> {
             .then(|| format!("{whole}.{fraction}").parse().ok())?
     });
     number.filter(|number| number.is_finite())
+}
+
+/// A Chinese keyboard types full-width digits.
+fn narrow(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from_u32(letter as u32 - 0xfee0).unwrap_or(letter),
+        _ if letter.is_whitespace() => ' ',
+        _ => letter,
+    }
+}
+
+/// `1,250.25`, `1.250,25` or `1 250` without the marks between thousands, unless one could be decimal.
+fn ungrouped(text: &str) -> Option<String> {
+    let mark = text.chars().find(|letter| ",. '".contains(*letter))?;
+    let end = text.find(|letter: char| !letter.is_ascii_digit() && letter != mark);
+    let (whole, fraction) = text.split_at(end.unwrap_or(text.len()));
+    let groups: Vec<&str> = whole.split(mark).collect();
+    let is_grouped = groups[0].len() <= 3 && groups[1..].iter().all(|group| group.len() == 3);
+    let is_clear = !fraction.is_empty() || groups.len() > 2 || !",.".contains(mark);
+    (is_grouped && is_clear).then(|| groups.concat() + &fraction.replace(',', "."))
 }
 
 fn is_clock_letter(letter: char) -> bool {
@@ -187,8 +224,11 @@ mod tests {
 
     #[test]
     fn positions_are_seconds() {
-        for cell in ["83.5", "83,5", "83.5 s", "1:23.5", "01：23.5"] {
+        for cell in ["83.5", "83,5", "83.5 s", "1:23.5", "01：23.5", "８３．５"] {
             assert_eq!(Moment::parse(cell, 1.0), Some(Moment::Offset(83.5)), "{cell}");
+        }
+        for cell in ["1,250.25", "1.250,25", "1\u{a0}250,25"] {
+            assert_eq!(Moment::parse(cell, 1.0), Some(Moment::Offset(1250.25)), "{cell}");
         }
         assert_eq!(Moment::parse("00:01:23,500", 1.0), Some(Moment::Clock(83.5)));
         assert_eq!(Moment::parse("12:05 AM", 1.0), Some(Moment::Clock(300.0)));
@@ -196,7 +236,7 @@ mod tests {
 
     #[test]
     fn what_is_no_time_is_refused() {
-        for cell in ["NaN", "inf", "soon", "1,234", "2023-02-30", "1:99", "#REF!", "1.234,5"] {
+        for cell in ["NaN", "inf", "soon", "1,234", "2023-02-30", "1:99", "#REF!", "1.23,5"] {
             assert_eq!(Moment::parse(cell, 1.0), None, "{cell}");
         }
     }

@@ -23,7 +23,12 @@ pub(super) struct Object {
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Object {
+    #[inline]
     pub fn parse(&mut self, json: &str) -> serde_json::Result<()> {
+        self.parse_strictly(json).or_else(|error| self.parse_strictly(&mended(json)).or(Err(error)))
+    }
+
+    fn parse_strictly(&mut self, json: &str) -> serde_json::Result<()> {
         self.names.clear();
         self.values.clear();
         self.path.clear();
@@ -53,6 +58,29 @@ impl Object {
         self.names.push(&self.path);
         Ok(())
     }
+}
+
+/// Rewrites what Python and people write, and JSON forbids: `NaN`, `Infinity` and a last comma.
+fn mended(json: &str) -> String {
+    let (mut mended, mut in_string) = (String::with_capacity(json.len()), false);
+    let mut rest = json;
+    while let Some(letter) = rest.chars().next() {
+        let not_finite = ["NaN", "Infinity", "-Infinity"].iter().filter(|_| !in_string);
+        if let Some(after) = not_finite.filter_map(|word| rest.strip_prefix(word)).next() {
+            mended.push_str("null");
+            rest = after;
+            continue;
+        }
+        let length = if letter == '\\' { rest.ceil_char_boundary(2) } else { letter.len_utf8() };
+        let (piece, after) = rest.split_at(length);
+        in_string ^= letter == '"';
+        let closes = || matches!(after.trim_start().chars().next(), None | Some('}' | ']'));
+        if in_string || letter != ',' || !closes() {
+            mended.push_str(piece);
+        }
+        rest = after;
+    }
+    mended
 }
 
 struct Members<'a> {

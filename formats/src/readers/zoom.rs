@@ -1,12 +1,17 @@
 //! Zoom's saved chat: a heading with the time and sender, then the text on the same line or indented below.
 
+use std::borrow::Cow;
+
 use crate::limits::RECORD_BYTES;
 use crate::moment::{Moment, parse_clock};
 use crate::sink::Sink;
+use crate::table::delimited::sample_rows;
+use crate::table::row::Row;
 use crate::text::{Text, non_empty};
 use crate::{Error, Message, Result, Skip};
 
-const FROM: [&str; 8] = ["From ", "from ", "从 ", "從 ", "来自 ", "发件人 ", "De ", "Von "];
+const FROM: [&str; 9] =
+    ["From ", "FROM ", "from ", "从 ", "從 ", "来自 ", "发件人 ", "De ", "Von "];
 const TO: [&str; 13] = [
     " to ",
     " To ",
@@ -49,11 +54,37 @@ pub(crate) fn is_chat(sample: &str) -> bool {
     let lines = sample.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('\t'));
     let certain: Vec<bool> = lines
         .take(20)
-        .map(|line| Heading::parse(line).is_some_and(|heading| heading.certain))
+        .map(|line| Heading::parse(&as_zoom_wrote(line)).is_some_and(|heading| heading.certain))
         .collect();
     // Under a title, or cut from a longer chat, it may not start with a heading.
     certain.first() == Some(&true)
         || certain.iter().filter(|certain| **certain).count() * 3 > certain.len()
+}
+
+/// Undoes what a trip through a web page or a spreadsheet does to a heading.
+fn as_zoom_wrote(line: &str) -> Cow<'_, str> {
+    let bare = line.trim_start_matches([' ', '"']);
+    let (stamp, rest) = split_stamp(bare);
+    let next = rest.trim_start_matches('"').bytes().next().filter(|_| is_stamp(stamp));
+    let is_quoted = line.starts_with('"');
+    let Some(next) = next else { return line.into() };
+    let line = if b",;".contains(&next) || (is_quoted && next == b'\t') {
+        sample_rows(line, next, 1).iter().flat_map(Row::iter).collect::<Vec<_>>().join("\t")
+    } else if is_quoted {
+        return line.into();
+    } else {
+        bare.replacen(stamp, stamp.trim_end_matches(' '), usize::from(next == b'\t'))
+    };
+    line.replace('\u{a0}', " ").into()
+}
+
+fn split_stamp(line: &str) -> (&str, &str) {
+    let is_part = |letter: char| letter.is_ascii_digit() || "-/:. \u{a0}".contains(letter);
+    line.split_at(line.find(|letter| !is_part(letter)).unwrap_or(line.len()))
+}
+
+fn is_stamp(stamp: &str) -> bool {
+    stamp.starts_with(|first: char| first.is_ascii_digit()) && stamp.matches(':').count() >= 2
 }
 
 struct Heading<'a> {
@@ -72,9 +103,7 @@ impl<'a> Heading<'a> {
         if !line.starts_with(|first: char| first.is_ascii_digit()) {
             return None;
         }
-        let stamp_length =
-            line.find(|letter: char| !letter.is_ascii_digit() && !"-/:. ".contains(letter))?;
-        let colon = line[..stamp_length].find(':')?;
+        let colon = split_stamp(line).0.find(':')?;
         let mut end = colon + line[colon..].find(char::is_whitespace)?;
         if [" AM", " PM"].iter().any(|half| {
             line[end..].strip_prefix(half).is_some_and(|rest| rest.starts_with([' ', '\t']))
@@ -154,15 +183,22 @@ struct Pending {
 
 pub(crate) fn read(mut text: Text, sink: &mut Sink) -> Result<()> {
     let mut pending = Pending::default();
-    let (mut start, mut previous) = (None, 0.0);
+    let (mut start, mut previous, mut is_lost) = (None, 0.0, false);
     while let Some((row, line)) = text.next_line()? {
-        let Some(heading) = Heading::parse(line) else {
-            if pending.text.len() > RECORD_BYTES {
+        let mended = as_zoom_wrote(line);
+        let Some(heading) = Heading::parse(&mended) else {
+            let (stamp, rest) = split_stamp(&mended);
+            if is_stamp(stamp) && (rest.starts_with('\t') || rest.starts_with("From ")) {
+                // It may start a private message, which must not join the public one above.
+                pending.emit(sink)?;
+                (pending, is_lost) = (Pending::default(), true);
+                sink.damaged(row, "its sender cannot be made out");
+            } else if pending.text.len() > RECORD_BYTES {
                 return Err(Error::too_long("the message at line", pending.row, RECORD_BYTES));
             } else if pending.row > 0 {
                 pending.text.push('\n');
                 pending.text.push_str(line.strip_prefix('\t').unwrap_or(line).trim_end());
-            } else if !line.trim().is_empty() {
+            } else if !is_lost && !line.trim().is_empty() {
                 sink.damaged(row, "it comes before any heading with a time and a sender");
             }
             continue;

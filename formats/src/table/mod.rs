@@ -1,7 +1,7 @@
 //! Tables of any kind: delimited text and workbooks.
 
 pub(crate) mod columns;
-mod delimited;
+pub(crate) mod delimited;
 pub(crate) mod header;
 pub(crate) mod names;
 pub(crate) mod records;

@@ -16,6 +16,8 @@ pub(crate) struct Records {
     /// Whether cells may carry the apostrophe that our CSV puts before a would-be formula.
     pub guarded: bool,
     cleaner: Cleaner,
+    /// Whether the time column and the send time column count days. The first value decides.
+    count_days: [Option<bool>; 2],
 }
 
 impl Records {
@@ -89,6 +91,7 @@ impl Records {
                 filled(Role::Time),
                 filled(Role::Sent),
                 columns.per_second,
+                &mut self.count_days,
                 sink,
             );
         }
@@ -110,10 +113,16 @@ fn set_times(
     time: Option<&str>,
     sent: Option<&str>,
     per_second: f64,
+    count_days: &mut [Option<bool>; 2],
     sink: &mut Sink,
 ) {
-    let mut parse = |cell: &str, per_second| {
-        let moment = Moment::parse(cell, per_second);
+    let mut parse = |cell: &str, is_sent: bool| {
+        // A position ten hours into a recording looks like a day count, but for its few decimals.
+        let counts_days = *count_days[usize::from(is_sent)].get_or_insert_with(|| {
+            Moment::from_day_count(cell).is_some() && (is_sent || cell.len() > "45355.33333".len())
+        });
+        let moment = (counts_days.then(|| Moment::from_day_count(cell)).flatten())
+            .or_else(|| Moment::parse(cell, if is_sent { 1.0 } else { per_second }));
         if moment.is_none() {
             let cure = "write it as seconds (83.5), 00:01:23 or 2024-03-04 08:00:00";
             sink.warn(
@@ -124,7 +133,7 @@ fn set_times(
         moment
     };
     let moments =
-        (time.and_then(|cell| parse(cell, per_second)), sent.and_then(|cell| parse(cell, 1.0)));
+        (time.and_then(|cell| parse(cell, false)), sent.and_then(|cell| parse(cell, true)));
     let (position, date) = match moments {
         // A date in one column, and the time of day in another.
         (Some(Moment::Clock(clock)), Some(Moment::Date(days)))

@@ -31,6 +31,8 @@ struct Entry {
     id: Range<usize>,
     author: Range<usize>,
     text: Range<usize>,
+    parent: Range<usize>,
+    quoted: bool,
     kept_end: usize,
 }
 
@@ -49,6 +51,8 @@ impl Batch {
             id: store(message.id),
             author: store(message.author),
             text: store(Some(message.text)),
+            parent: store(message.parent),
+            quoted: message.quoted,
             kept_end: self.kept.len(),
         });
     }
@@ -86,6 +90,8 @@ impl Batch {
                 time: entry.time,
                 author: optional(&entry.author),
                 text: texts[index],
+                parent: optional(&entry.parent),
+                quoted: entry.quoted,
                 score: &score,
                 explanation: explanations.get(index),
                 kept: &self.kept[kept_start..entry.kept_end],

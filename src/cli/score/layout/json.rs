@@ -37,6 +37,10 @@ impl Json {
             push_decimal(output, time);
         }
         push_optional(output, b",\"author\":", record.author);
+        push_optional(output, b",\"parent\":", record.parent);
+        if record.quoted {
+            output.extend_from_slice(b",\"quoted\":true");
+        }
         push_optional(output, b",\"text\":", Some(record.text));
 
         let verdict = record.score.verdict();

@@ -46,6 +46,8 @@ pub struct Record<'a> {
     pub time: Option<f64>,
     pub author: Option<&'a str>,
     pub text: &'a str,
+    pub parent: Option<&'a str>,
+    pub quoted: bool,
     pub score: &'a Score<'a>,
     pub explanation: Option<&'a Explanation>,
     /// The input's other columns, already laid out.

@@ -1,0 +1,11 @@
+mod bilibili;
+mod containers;
+mod damage;
+mod forums;
+mod json;
+mod limits;
+mod output;
+mod support;
+mod tables;
+mod youtube;
+mod zoom;
