@@ -1,5 +1,6 @@
 //! The command line: one module for each verb.
 
+mod bench;
 mod export;
 mod input;
 mod lessons;
@@ -22,6 +23,7 @@ enum Verb {
     Lessons(lessons::Args),
     Export(export::Args),
     Model(model::Args),
+    Bench(bench::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -34,6 +36,7 @@ pub fn run() -> anyhow::Result<()> {
         Verb::Lessons(args) => lessons::run(args),
         Verb::Export(args) => export::run(args),
         Verb::Model(args) => model::run(args),
+        Verb::Bench(args) => bench::run(args),
         Verb::Completions(args) => manual::completions(args),
         Verb::Man(args) => manual::man(args),
     }
