@@ -1,6 +1,7 @@
 //! `classpulse-host`: argument parsing and wiring only.
 
 mod arguments;
+mod collect;
 mod evaluate;
 mod export;
 mod progress;
@@ -26,8 +27,11 @@ enum Command {
     Export(export::Args),
     /// Measure a model on labelled messages
     Evaluate(evaluate::Args),
+    Collect(collect::Args),
     /// Print a shell's completions
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// Print the man page
     Man,
 }
@@ -37,6 +41,7 @@ fn run(command: Command) -> Result<()> {
         Command::Train(args) => train::run(args),
         Command::Export(args) => export::run(args),
         Command::Evaluate(args) => evaluate::run(args),
+        Command::Collect(args) => collect::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "classpulse-host", &mut script);

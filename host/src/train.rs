@@ -1,4 +1,4 @@
-use crate::arguments::{Hardware, Learning, Network, Sources, amount};
+use crate::arguments::{Hardware, Learning, Network, Sources, amount, share};
 use crate::progress::Terminal;
 use anyhow::Result;
 use classpulse_train::{Data, Faculty, Student, Teacher, Tuning};
@@ -26,9 +26,15 @@ struct Teachers {
     /// checkpoint. Prefix zh= or en= to give it one language; repeat it for an ensemble
     #[arg(long, value_name = "MODEL", requires = "unlabelled")]
     teacher: Vec<Teacher>,
+    /// Start from the word embeddings of a Hugging Face encoder; takes zh= or en= too
+    #[arg(long, value_name = "MODEL")]
+    embeddings: Vec<Teacher>,
     /// The weight of a message that teachers labelled; one of yours has 1
     #[arg(long, value_name = "WEIGHT", default_value_t = 1.0, value_parser = amount)]
     teacher_weight: f32,
+    /// The share of a labelled message's target that comes from the teachers, to soften noisy labels
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
+    teacher_share: f32,
     #[arg(long, value_name = "N", default_value = "2")]
     teacher_epochs: NonZeroUsize,
     /// Keep only an encoder's first layers [default: all]
@@ -58,7 +64,14 @@ impl Teachers {
         };
         let cache =
             self.cache.unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("classpulse"));
-        Faculty { teachers: self.teacher, tuning, weight: self.teacher_weight, cache }
+        Faculty {
+            teachers: self.teacher,
+            embeddings: self.embeddings,
+            tuning,
+            weight: self.teacher_weight,
+            share: self.teacher_share,
+            cache,
+        }
     }
 }
 
@@ -66,8 +79,9 @@ pub fn run(args: Args) -> Result<()> {
     let (device, progress) = (args.hardware.start()?, Terminal::new());
     let (design, plan) = (args.network.design()?, args.learning.plan());
     let data = Data::read(&args.sources.files(), plan.seed, &progress)?;
-    let student = Student { design: &design, plan: &plan, device, progress: &progress };
-    student.train(&data, &args.teachers.faculty(), args.sources.claim_output()?)?;
+    let faculty = &args.teachers.faculty();
+    let student = Student { design: &design, plan: &plan, faculty, device, progress: &progress };
+    student.train(&data, args.sources.claim_output()?)?;
     drop(progress);
     args.sources.print_next_step();
     Ok(())

@@ -4,20 +4,51 @@
 
 use crate::examples::Truth;
 use classpulse_engine::kernels::float::{sigmoid, softmax};
-use ndarray::Array2;
+use ndarray::{Array2, Axis, aview1, s};
 
-/// The factor on the labels' logits that makes the true labels likeliest: 1 / temperature.
-pub fn label_factor(logits: &Array2<f32>, labels: usize, truths: &[Truth]) -> f32 {
-    let cost = |log_factor: f32| {
-        let surprise = logits.outer_iter().zip(truths).map(|(row, truth)| {
-            let mut scaled: Vec<f32> =
-                row.iter().take(labels).map(|logit| logit * log_factor.exp()).collect();
-            softmax(&mut scaled);
-            -scaled[truth.label].max(1e-9).ln()
-        });
-        surprise.sum::<f32>() + 2.0 * log_factor * log_factor
-    };
-    cheapest(2.0, cost).exp()
+/// A correction of the labels' logits: `factor` × logit + offset.
+pub struct LabelFit {
+    /// One over the temperature.
+    pub factor: f32,
+    /// They undo a training set whose labels are rarer or commoner than the real ones.
+    pub offsets: Vec<f32>,
+}
+
+impl LabelFit {
+    /// The correction that makes the true labels likeliest.
+    pub fn new(logits: &Array2<f32>, labels: usize, truths: &[Truth]) -> Self {
+        const ROUNDS: usize = 8;
+        /// As if each label had this many more messages that fit as they are.
+        const CAUTION: f32 = 10.0;
+        let probabilities = |factor: f32, offsets: &[f32]| {
+            let mut scaled = logits.slice(s![.., ..labels]).as_standard_layout().into_owned()
+                * factor
+                + aview1(offsets);
+            scaled.outer_iter_mut().filter_map(|row| row.into_slice()).for_each(softmax);
+            scaled
+        };
+        let fit_factor = |offsets: &[f32]| {
+            let cost = |log_factor: f32| {
+                let found = probabilities(log_factor.exp(), offsets);
+                let surprise = found
+                    .outer_iter()
+                    .zip(truths)
+                    .map(|(row, truth)| -row[truth.label].max(1e-9).ln());
+                surprise.sum::<f32>() + 2.0 * log_factor * log_factor
+            };
+            cheapest(2.0, cost).exp()
+        };
+        let mut offsets = vec![0.0; labels];
+        let factor = fit_factor(&offsets);
+        for _ in 0..ROUNDS {
+            let expected = probabilities(factor, &offsets).sum_axis(Axis(0));
+            for (label, offset) in offsets.iter_mut().enumerate() {
+                let found = truths.iter().filter(|truth| truth.label == label).count() as f32;
+                *offset += ((found + CAUTION) / (expected[label] + CAUTION * offset.exp())).ln();
+            }
+        }
+        Self { factor: fit_factor(&offsets), offsets }
+    }
 }
 
 /// For each signal, the logit above which it should fire for the best F1.
@@ -57,13 +88,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn overconfidence_and_a_shifted_signal_are_undone() {
+    fn overconfidence_and_shifts_are_undone() {
         let mut rng = fastrand::Rng::with_seed(3);
         let mut logits = Array2::zeros((2000, 4));
         let mut truths = Vec::new();
         for mut row in logits.outer_iter_mut() {
             let (odds, present) = (rng.f32() * 6.0 - 3.0, rng.bool());
-            row[1] = 3.0 * odds;
+            row[1] = 3.0 * (odds - 1.0);
             row[2] = if present { -1.0 } else { -3.0 } + rng.f32() - 0.5;
             row[3] = -6.0;
             truths.push(Truth {
@@ -71,7 +102,9 @@ mod tests {
                 signals: Some(present.into()),
             });
         }
-        assert!((label_factor(&logits, 2, &truths) - 1.0 / 3.0).abs() < 0.04);
+        let LabelFit { factor, offsets } = LabelFit::new(&logits, 2, &truths);
+        assert!((factor - 1.0 / 3.0).abs() < 0.04, "{factor}");
+        assert!((offsets[1] - offsets[0] - 1.0).abs() < 0.25, "{offsets:?}");
         let thresholds = signal_thresholds(&logits, 2, &truths);
         assert!((-2.5..-1.5).contains(&thresholds[0]), "{thresholds:?}");
         assert_eq!(thresholds[1], 0.0, "a signal that never occurs keeps the plain threshold");

@@ -1,7 +1,7 @@
 //! From a checkpoint to a bundle that is calibrated, and known to agree with it.
 
 use crate::bundle::{self, Extras};
-use crate::calibrate;
+use crate::calibrate::{self, LabelFit};
 use crate::checkpoint::Checkpoint;
 use crate::examples::Examples;
 use crate::lexicon::Entries;
@@ -30,9 +30,9 @@ impl Calibrated {
     pub fn new(mut checkpoint: Checkpoint, validation: &Examples, float: FloatLogits) -> Self {
         let logits = float(&checkpoint, &validation.texts());
         let labels = checkpoint.config.heads.labels.len();
-        let factor = calibrate::label_factor(&logits, labels, &validation.truths);
+        let LabelFit { factor, offsets } = LabelFit::new(&logits, labels, &validation.truths);
         let thresholds = calibrate::signal_thresholds(&logits, labels, &validation.truths);
-        checkpoint.scale_labels(factor);
+        checkpoint.correct_labels(factor, &offsets);
         Self { checkpoint, thresholds, temperature: 1.0 / factor }
     }
 

@@ -24,7 +24,7 @@ fn random_checkpoint(arch: Arch) -> Checkpoint {
     };
     let heads =
         Heads { labels: ["a", "b", "c"].map(String::from).into(), signals: vec!["s".into()] };
-    let vocabulary = Vocabulary::learn(WORDS[..10].iter().map(|&word| (word, 2)), 100);
+    let vocabulary = Vocabulary::learn(&WORDS[..10].repeat(2), 100);
     let mut checkpoint = Checkpoint::blank(Config { sizes, heads, max_size: None }, vocabulary);
     let mut rng = Rng::with_seed(1);
     checkpoint.tensors.values_mut().for_each(|tensor| tensor.mapv_inplace(|_| rng.f32() - 0.5));

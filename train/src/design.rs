@@ -1,6 +1,6 @@
 //! The sizes of a device model, and fitting them to a budget.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use classpulse_quantize::bundle::{self, Extras};
 use classpulse_quantize::checkpoint::{Arch, Checkpoint, Config, Heads, Sizes};
 use classpulse_quantize::lexicon::Entries;
@@ -40,36 +40,47 @@ impl Design {
         Self { sizes, vocabulary, max_size: None }
     }
 
-    /// An untrained model for `texts`, each given with its weight in the choice of tokens.
-    pub(crate) fn build(&self, heads: &Heads, texts: &[(&str, u64)]) -> Result<Checkpoint> {
+    /// An untrained model for `texts`.
+    pub(crate) fn build(&self, heads: &Heads, texts: &[&str]) -> Result<Checkpoint> {
         self.sizes.check()?;
         let mut config =
             Config { sizes: self.sizes.clone(), heads: heads.clone(), max_size: self.max_size };
-        let learn = |size| Vocabulary::learn(texts.iter().copied(), size);
-        let mut vocabulary = learn(self.vocabulary);
-        let Some(max_size) = self.max_size else {
-            return Ok(Checkpoint::blank(config, vocabulary));
-        };
+        let learn = |size| Vocabulary::learn(texts, size);
+        let full = learn(self.vocabulary);
+        let Some(max_size) = self.max_size else { return Ok(Checkpoint::blank(config, full)) };
 
         let (lexicon, thresholds) = (Entries::builtin(), vec![0.0; heads.signals.len()]);
         // Export names the bundle after its file, so leave room for a long name.
         let extras = Extras { name: &" ".repeat(255), thresholds: &thresholds, lexicon: &lexicon };
-        loop {
-            let blank = Checkpoint::blank(config.clone(), vocabulary.clone());
-            let size = bundle::build(&blank, &extras)?.len();
-            if size <= max_size {
-                return Ok(blank);
+        let spare_bytes = |config: &Config, vocabulary: &Vocabulary| {
+            let size =
+                bundle::build(&Checkpoint::blank(config.clone(), vocabulary.clone()), &extras)?
+                    .len();
+            anyhow::Ok(max_size as isize - size as isize)
+        };
+
+        let useful = learn(USEFUL_VOCABULARY.min(self.vocabulary));
+        while spare_bytes(&config, &useful)? < 0 {
+            let Sizes { filters, hidden, units, .. } = &mut config.sizes;
+            if (*filters).max(*units) <= FEWEST_UNITS {
+                break;
             }
-            let tokens = vocabulary
-                .size()
-                .saturating_sub((size - max_size).div_ceil(bundle::bytes_per_token(&config.sizes)));
-            let Sizes { filters, units, .. } = &mut config.sizes;
-            if tokens < USEFUL_VOCABULARY && (*filters).max(*units) > FEWEST_UNITS {
-                [filters, units].into_iter().for_each(|count| *count = shrink(*count));
-            } else if tokens >= SMALLEST_VOCABULARY {
-                vocabulary = learn(tokens);
-            } else {
-                bail!("no useful model fits in {max_size} bytes; raise --max-size");
+            [filters, hidden, units].into_iter().for_each(|count| *count = shrink(*count));
+        }
+        // Rows are most of a token's cost but not all, so the first guess may still be too large.
+        let row = bundle::bytes_per_token(&config.sizes) as isize;
+        let (mut spare, mut vocabulary) = (spare_bytes(&config, &useful)?, useful);
+        loop {
+            let tokens =
+                vocabulary.size().saturating_add_signed(spare.div_euclid(row)).min(full.size());
+            ensure!(
+                tokens >= SMALLEST_VOCABULARY.min(full.size()),
+                "no useful model fits in {max_size} bytes; raise --max-size"
+            );
+            vocabulary = learn(tokens);
+            spare = spare_bytes(&config, &vocabulary)?;
+            if spare >= 0 {
+                return Ok(Checkpoint::blank(config, vocabulary));
             }
         }
     }

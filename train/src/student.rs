@@ -8,84 +8,86 @@ use crate::network::{Weights, initial_tensors, predict};
 use crate::output::Output;
 use crate::teacher::Faculty;
 use crate::{Device, Progress};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use classpulse_quantize::checkpoint::Checkpoint;
 use ndarray::Array2;
 use std::path::Path;
-
-/// A token of a labelled message counts this many times in the choice of the vocabulary.
-const LABELLED_WEIGHT: u64 = 2;
 
 /// Everything about a device model's training but its data.
 #[derive(Clone, Copy)]
 pub struct Student<'a> {
     pub design: &'a Design,
     pub plan: &'a Plan,
+    pub faculty: &'a Faculty,
     pub device: Device,
     pub progress: &'a dyn Progress,
 }
 
 impl Student<'_> {
     /// The whole of `classpulse-host train`.
-    pub fn train(self, data: &Data, faculty: &Faculty, output: Output) -> Result<()> {
-        ensure!(
-            faculty.teachers.is_empty() || !data.unlabelled.is_empty(),
-            "a teacher needs text to label; give some with --unlabelled"
-        );
-        let targets = faculty.targets(data, self.device, self.progress)?;
-        let taught: Vec<(&str, Target)> = data
-            .unlabelled
-            .iter()
-            .zip(targets)
-            .filter_map(|(text, target)| Some((&**text, target?)))
-            .collect();
-        if taught.len() < data.unlabelled.len() {
-            self.progress.note(&format!(
-                "{} unlabelled texts have no --teacher, and are not used",
-                data.unlabelled.len() - taught.len()
-            ));
+    pub fn train(self, data: &Data, output: Output) -> Result<()> {
+        let targets = self.targets(data)?;
+        let taught = targets.len() - data.training.len();
+        if taught < data.unlabelled.len() {
+            let unused = data.unlabelled.len() - taught;
+            self.progress
+                .note(&format!("{unused} unlabelled texts have no --teacher, and are not used"));
         }
+        let (labelled, held_out) = (data.training.len(), data.validation.len());
+        self.progress.note(&format!(
+            "{labelled} labelled, {taught} taught and {held_out} held-out messages"
+        ));
         let (checkpoint, epochs) =
-            self.fit(data, &taught, &output.unfinished("student.safetensors"))?;
+            self.fit(data, &targets, &output.unfinished("student.safetensors"))?;
         output.write("history.json", &serde_json::to_vec_pretty(&epochs)?)?;
-        output.finish(
-            &checkpoint,
-            data,
-            data.training.texts().into_iter().chain(taught.iter().map(|&(text, _)| text)),
-        )
+        output.finish(&checkpoint, data, targets.iter().map(|&(text, _)| text))
     }
 
-    /// Trains on `data`'s labels and on the `taught` texts.
-    pub(crate) fn fit(
+    /// What to learn of each labelled text, then of each unlabelled one that has a teacher.
+    fn targets<'d>(self, data: &'d Data) -> Result<Vec<(&'d str, Target)>> {
+        let labelled = data.training.texts();
+        let truths = data.training.truths.iter().map(|&truth| Target::of_truth(truth, &data.heads));
+        let mut targets: Vec<_> = labelled.iter().copied().zip(truths).collect();
+
+        let softened = if self.faculty.share > 0.0 { labelled } else { Vec::new() };
+        let unlabelled = data.unlabelled.iter().map(String::as_str);
+        let asked: Vec<&str> = softened.iter().copied().chain(unlabelled.clone()).collect();
+        let mut opinions = self.faculty.targets(&asked, data, self.device, self.progress)?;
+        let of_unlabelled = opinions.split_off(softened.len());
+        for (opinion, (_, target)) in opinions.iter().zip(&mut targets) {
+            opinion.iter().for_each(|opinion| target.blend(opinion, self.faculty.share));
+        }
+        targets.extend(
+            unlabelled.zip(of_unlabelled).filter_map(|(text, opinion)| Some((text, opinion?))),
+        );
+        Ok(targets)
+    }
+
+    fn fit(
         self,
         data: &Data,
-        taught: &[(&str, Target)],
+        targets: &[(&str, Target)],
         state: &Path,
     ) -> Result<(Checkpoint, Vec<Epoch>)> {
-        let Data { heads, training, validation, .. } = data;
-        let labelled = training.texts().into_iter().map(|text| (text, LABELLED_WEIGHT));
-        let texts: Vec<(&str, u64)> =
-            labelled.chain(taught.iter().map(|&(text, _)| (text, 1))).collect();
-        let Checkpoint { config, vocabulary, .. } = self.design.build(heads, &texts)?;
-        self.progress.note(&format!(
-            "{} labelled, {} taught and {} held-out messages; {} tokens",
-            training.len(),
-            taught.len(),
-            validation.len(),
-            vocabulary.size()
-        ));
-
-        let truths = training.truths.iter().map(|&truth| Target::of_truth(truth, heads));
-        let targets = truths.chain(taught.iter().map(|(_, target)| target.clone()));
+        let Data { heads, validation, .. } = data;
+        let blank =
+            self.design.build(heads, &targets.iter().map(|&(text, _)| text).collect::<Vec<_>>())?;
+        let Checkpoint { config, vocabulary, .. } = &blank;
         let lessons = Lessons {
-            training: texts.iter().map(|(text, _)| vocabulary.encode(text)).zip(targets).collect(),
+            training: targets
+                .iter()
+                .map(|(text, target)| (vocabulary.encode(text), target.clone()))
+                .collect(),
             validation: validation.texts().iter().map(|text| vocabulary.encode(text)).collect(),
             truths: validation.truths.clone(),
         };
-        let initial =
+        let mut initial =
             initial_tensors(config.tensor_shapes(vocabulary.size()), heads, self.plan.seed);
-        let fitted = on_device!(self.device, L => fit::<L>(&config, initial, &lessons, self.plan, Some(state), self.progress))?;
-        Ok((Checkpoint { config, vocabulary, tensors: fitted.tensors }, fitted.epochs))
+        if let Some(embedding) = initial.get_mut("embedding.weight") {
+            self.faculty.add_embeddings(&blank, embedding, self.progress)?;
+        }
+        let fitted = on_device!(self.device, L => fit::<L>(config, initial, &lessons, self.plan, Some(state), self.progress))?;
+        Ok((Checkpoint { tensors: fitted.tensors, ..blank }, fitted.epochs))
     }
 }
 

@@ -77,14 +77,14 @@ impl Checkpoint {
         write_file(&folder.join(CONFIG_FILE), &serde_json::to_vec_pretty(&config)?)
     }
 
-    /// Multiplies every label's logit by `factor`, which changes confidence but no decision.
-    pub fn scale_labels(&mut self, factor: f32) {
-        let labels = self.config.heads.labels.len();
-        for (name, part) in [("output.weight", s![..labels, ..]), ("output.bias", s![.., ..labels])]
+    /// Multiplies every label's logit by `factor`, then adds its offset.
+    pub(crate) fn correct_labels(&mut self, factor: f32, offsets: &[f32]) {
+        if let Some(weights) = self.tensors.get_mut("output.weight") {
+            weights.slice_mut(s![..offsets.len(), ..]).mapv_inplace(|weight| weight * factor);
+        }
+        for (bias, offset) in self.tensors.get_mut("output.bias").into_iter().flatten().zip(offsets)
         {
-            self.tensors.entry(name.to_owned()).and_modify(|tensor| {
-                tensor.slice_mut(part).mapv_inplace(|value| value * factor);
-            });
+            *bias = *bias * factor + offset;
         }
     }
 }

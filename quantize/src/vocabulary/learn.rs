@@ -3,7 +3,7 @@ use crate::folding;
 use classpulse_engine::text::{Folding, Piece, Symbol, for_each_symbol};
 use std::collections::{HashMap, HashSet};
 
-/// Texts count as this many uses at least before a token is worth a row.
+/// A token that is used once teaches nothing, and its text is better spent on `[UNK]`.
 const MIN_USES: u64 = 2;
 /// One token in this many is kept for parts of the words that did not get one.
 const PARTS_SHARE: usize = 7;
@@ -11,10 +11,10 @@ const PARTS_SHARE: usize = 7;
 type Uses = HashMap<String, u64>;
 
 impl Vocabulary {
-    /// Chooses at most `size` tokens for `texts`, each of which counts as often as its weight.
+    /// Chooses at most `size` tokens for `texts`.
     ///
     /// Ids are in order of frequency, so that the rows in most use share the cache.
-    pub fn learn<'t>(texts: impl Iterator<Item = (&'t str, u64)>, size: usize) -> Self {
+    pub fn learn(texts: &[&str], size: usize) -> Self {
         let units = count_units(texts);
         let room = size.min(Self::MAX_SIZE).saturating_sub(SPECIAL_TOKENS.len());
 
@@ -48,14 +48,14 @@ impl Vocabulary {
 }
 
 /// Counts words and single characters.
-fn count_units<'t>(texts: impl Iterator<Item = (&'t str, u64)>) -> Uses {
+fn count_units(texts: &[&str]) -> Uses {
     let table = folding::compile();
     let folding = Folding::parse(&table).expect("this table was just compiled");
     let (mut units, mut word) = (Uses::new(), String::new());
-    for (text, weight) in texts {
+    for text in texts {
         let mut count = |unit: &str| match units.get_mut(unit) {
-            Some(uses) => *uses += weight,
-            None => drop(units.insert(unit.to_owned(), weight)),
+            Some(uses) => *uses += 1,
+            None => drop(units.insert(unit.to_owned(), 1)),
         };
         for_each_symbol(text, &folding, |symbol, _| {
             if let Symbol::Letter(letter) = symbol {
@@ -112,8 +112,8 @@ mod tests {
 
     #[test]
     fn frequent_tokens_come_first_and_any_word_can_be_spelled() {
-        let texts = [("好 the 好 the 好课", 2), ("罕", 1)];
-        let vocabulary = Vocabulary::learn(texts.into_iter(), 200);
+        let texts = ["好 the 好 the 好课", "好课 the 好", "罕"];
+        let vocabulary = Vocabulary::learn(&texts, 200);
         assert_eq!(vocabulary.tokens()[4..7], ["好", "the", "课"]);
         assert_eq!(vocabulary.encode("罕"), [u32::from(UNKNOWN)]);
         assert!(!vocabulary.encode("xylophone").contains(&UNKNOWN.into()));
@@ -122,6 +122,6 @@ mod tests {
     #[test]
     fn the_size_is_a_limit() {
         let text: String = ('一'..'俿').collect();
-        assert_eq!(Vocabulary::learn([(&*text, 5)].into_iter(), 300).size(), 300);
+        assert_eq!(Vocabulary::learn(&[&text, &text], 300).size(), 300);
     }
 }

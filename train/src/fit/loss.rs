@@ -6,6 +6,9 @@ use classpulse_quantize::checkpoint::Heads;
 use classpulse_quantize::examples::Truth;
 use serde::Serialize;
 
+/// Signals are rare, and would otherwise get too few of the shared filters.
+const SIGNAL_WEIGHT: f32 = 2.0;
+
 /// The loss on the labels. Signals always take binary cross-entropy.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Loss {
@@ -32,6 +35,14 @@ impl Target {
             .into_iter()
             .flat_map(|bits| (0..heads.signals.len()).map(move |bit| bits >> bit & 1 == 1));
         Self { probabilities: labels.chain(signals).map(f32::from).collect(), weight: 1.0 }
+    }
+
+    /// Moves `share` of the way to `other`.
+    pub fn blend(&mut self, other: &Self, share: f32) {
+        self.probabilities
+            .iter_mut()
+            .zip(&other.probabilities)
+            .for_each(|(own, other)| *own += share * (other - *own));
     }
 
     pub fn of_logits(mut logits: Vec<f32>, heads: &Heads, weight: f32) -> Self {
@@ -88,7 +99,7 @@ impl Objective {
             let logits = logits.narrow(1, labels, outputs - labels);
             let present = log_sigmoid(logits.clone()) * table(labels..outputs, &|_, p| p);
             let absent = log_sigmoid(logits.neg()) * table(labels..outputs, &|_, p| 1.0 - p);
-            likelihood = likelihood + (present + absent).sum();
+            likelihood = likelihood + (present + absent).sum() * SIGNAL_WEIGHT;
         }
         likelihood / -(targets.len() as f32)
     }
@@ -114,9 +125,9 @@ mod tests {
         let focal = Loss::Focal { gamma: 2.0 };
         for (found, expected) in [
             (loss_of(Loss::CrossEntropy, &common), -0.25f32.ln()),
-            (loss_of(Loss::CrossEntropy, &rare), -2.0 * 0.75f32.ln()),
+            (loss_of(Loss::CrossEntropy, &rare), -(1.0 + SIGNAL_WEIGHT) * 0.75f32.ln()),
             (loss_of(focal, &common), -0.25 * 0.75 * 0.75 * 0.25f32.ln()),
-            (loss_of(focal, &rare), -(0.75 * 0.25 * 0.25 + 1.0) * 0.75f32.ln()),
+            (loss_of(focal, &rare), -(0.75 * 0.25 * 0.25 + SIGNAL_WEIGHT) * 0.75f32.ln()),
         ] {
             assert!((found - expected).abs() < 1e-5, "{found} is not {expected}");
         }

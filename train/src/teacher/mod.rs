@@ -1,6 +1,7 @@
 //! Teachers: larger models whose opinions of unlabelled text a device model learns from.
 
 mod bert;
+mod embeddings;
 mod hub;
 mod pretrained;
 mod soft_labels;
@@ -67,30 +68,30 @@ impl std::str::FromStr for Teacher {
 #[derive(Clone, Debug)]
 pub struct Faculty {
     pub teachers: Vec<Teacher>,
+    /// Pretrained encoders whose word embeddings the student starts from.
+    pub embeddings: Vec<Teacher>,
     pub tuning: Tuning,
     /// The weight of a message that teachers labelled; one of the user's has 1.
     pub weight: f32,
+    /// The share of a labelled message's target that is the teachers' opinion.
+    pub share: f32,
     /// Keeps downloads, fine-tuned encoders and their soft labels.
     pub cache: PathBuf,
 }
 
 impl Faculty {
-    /// For each unlabelled text, the mean opinion of the teachers of its language, if it has any.
+    /// For each of `texts`, the mean opinion of the teachers of its language, if it has any.
     pub(crate) fn targets(
         &self,
+        texts: &[&str],
         data: &Data,
         device: Device,
         progress: &dyn Progress,
     ) -> Result<Vec<Option<Target>>> {
-        let mut sums = vec![(vec![0.0; data.heads.outputs()], 0.0); data.unlabelled.len()];
+        let mut sums = vec![(vec![0.0; data.heads.outputs()], 0.0); texts.len()];
         for teacher in &self.teachers {
-            let (rows, texts): (Vec<usize>, Vec<&str>) = data
-                .unlabelled
-                .iter()
-                .map(String::as_str)
-                .enumerate()
-                .filter(|(_, text)| teacher.reads(text))
-                .unzip();
+            let (rows, texts): (Vec<usize>, Vec<&str>) =
+                texts.iter().enumerate().filter(|(_, text)| teacher.reads(text)).unzip();
             let logits = self.logits(teacher, data, &texts, device, progress)?;
             for (row, logits) in rows.into_iter().zip(logits.outer_iter()) {
                 let (sum, count) = &mut sums[row];
@@ -109,6 +110,19 @@ impl Faculty {
             })
         };
         Ok(sums.into_iter().map(mean).collect())
+    }
+
+    pub(crate) fn add_embeddings(
+        &self,
+        blank: &Checkpoint,
+        embedding: &mut Array2<f32>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        self.embeddings.iter().try_for_each(|source| {
+            let folder = hub::locate(&source.model, &self.cache, progress)?;
+            let encoder = pretrained::Pretrained::load(&folder, &blank.config.heads, Some(0))?;
+            embeddings::add(&encoder, source, &blank.vocabulary, embedding)
+        })
     }
 
     fn logits(

@@ -120,6 +120,19 @@ impl Pretrained {
         Ok(Self { network, tensors, tokenizer })
     }
 
+    /// The ids that spell one of our tokens; none if the encoder does not know it.
+    pub fn spell(&self, token: &str) -> Result<Vec<usize>> {
+        let ids = match self.tokenizer.token_to_id(token) {
+            Some(id) if token.starts_with("##") => vec![id],
+            _ => self.encode(&[token.trim_start_matches("##")])?.concat(),
+        };
+        // An unknown token, and the mark of a word's start, decode to nothing.
+        let is_known = |&id: &u32| {
+            self.tokenizer.decode(&[id], true).is_ok_and(|text| !text.trim().is_empty())
+        };
+        Ok(ids.into_iter().filter(is_known).map(|id| id as usize).collect())
+    }
+
     /// The ids of each text, without edge tokens.
     pub fn encode(&self, texts: &[&str]) -> Result<Vec<Vec<u32>>> {
         let encodings = self
