@@ -1,6 +1,6 @@
 """Lays out the training files of the shipped models.
 
-Usage: prepare.py DATA OUT, where DATA has classroom/train.csv and unlabelled/.
+Usage: prepare.py DATA OUT, where DATA holds the public sets that models/README.md lists.
 """
 
 import csv
@@ -11,8 +11,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 COMMITTED = Path(__file__).parent.parent / "data"
-POOLS = ("danmaku-zh", "reviews-zh", "course-en")
-HELD_OUT_EVERY = 5
+LINE_POOLS = ("course-en", "danmaku-zh", "reviews-zh")
+# Only the texts of these sets are used, as more varied language for the teachers to label.
+TABLE_POOLS = ("danmaku-emotion/all", "smp2020/train", "sst2/train", "goemotions/train")
+LONGEST_BORROWED = 60
+HELD_OUT_EVERY = 8
+# The classroom set defines the task, and holds most real examples of the rare signals.
+CLASSROOM_REPEATS = 3
 
 Row = dict[str, str]
 
@@ -27,9 +32,15 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def read_pool(data: Path) -> list[str]:
-    files = (data / "unlabelled" / f"{name}.txt.gz" for name in POOLS)
-    texts = (gzip.decompress(file.read_bytes()).decode() for file in files)
-    return [line.strip() for text in texts for line in text.split("\n") if line.strip()]
+    texts = []
+    for name in LINE_POOLS:
+        with gzip.open(data / "unlabelled" / f"{name}.txt.gz", "rt", encoding="utf-8") as file:
+            texts += list(file)
+    for name in TABLE_POOLS:
+        with gzip.open(data / f"{name}.csv.gz", "rt", encoding="utf-8", newline="") as file:
+            rows = csv.DictReader(file)
+            texts += [row["text"] for row in rows if len(row["text"]) <= LONGEST_BORROWED]
+    return list(dict.fromkeys(text.strip() for text in texts if text.strip()))
 
 
 def write_rows(path: Path, rows: Iterable[Row], columns: list[str]) -> None:
@@ -43,15 +54,14 @@ def main(data: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     classroom = read_rows(data / "classroom" / "train.csv")
     pool = read_pool(data)
-    texts = {text_hash(text): text for text in pool}
-    labelled = [
-        {**row, "text": texts[row["hash"]]} for row in read_rows(COMMITTED / "pool-labels.csv")
-    ]
+    labels = {row["hash"]: row for row in read_rows(COMMITTED / "pool-labels.csv")}
+    labelled = [{**row, "text": text} for text in pool if (row := labels.get(text_hash(text)))]
     written = [row for path in sorted(COMMITTED.glob("written-*.csv")) for row in read_rows(path)]
     kept = [row for index, row in enumerate(classroom) if index % HELD_OUT_EVERY]
 
     columns = ["text", "label", "signals"]
-    write_rows(out / "train.csv", kept + written + labelled, columns)
+    training = kept + labelled + written + kept * (CLASSROOM_REPEATS - 1)
+    write_rows(out / "train.csv", training, columns)
     write_rows(out / "validation.csv", classroom[::HELD_OUT_EVERY], columns)
     write_rows(out / "pool.csv", ({"text": text} for text in pool), ["text"])
 
