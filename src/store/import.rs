@@ -82,24 +82,28 @@ impl Store {
         })
     }
 
-    /// The lesson that holds all of this file, or failing that, that this file holds all of.
+    /// The lesson that is this same chat, or a shorter or longer save of it.
     fn earlier_import(&self, import: &Import) -> Result<Option<(Lesson, Twins)>> {
+        let (device, file) = (self.device()?, &import.messages);
+        let is_timed = file.iter().any(|message| message.time.is_some());
         let mut best: Option<(usize, Lesson, Twins)> = None;
         for lesson in self.lessons()? {
-            let starts_alike = || {
-                let first = self.message(&lesson, 1)?;
-                Ok(first.is_some_and(|first| content(&first) == content(&import.messages[0])))
-            };
-            if lesson.state != LessonState::Imported
-                || !(lesson.title == import.title || starts_alike()?)
-            {
+            if lesson.state != LessonState::Imported || lesson.device != device {
+                continue;
+            }
+            let same_name = lesson.title == import.title;
+            let first = self.message(&lesson, 1)?;
+            if !same_name && first.is_none_or(|first| content(&first) != content(&file[0])) {
                 continue;
             }
             let stored = self.messages(&lesson)?;
-            let shorter = stored.len().min(import.messages.len());
-            let twins = pair(&import.messages, &stored);
+            let twins = pair(file, &stored);
             let shared = twins.iter().flatten().count();
-            if shared == shorter && best.as_ref().is_none_or(|best| shared > best.0) {
+            // Without times, two short chats can share their words by chance.
+            let in_step = || file.iter().zip(&stored).all(|(a, b)| a.text == b.text);
+            let is_same_chat = shared == stored.len().min(file.len())
+                && (is_timed || stored.len() == file.len() || same_name && in_step());
+            if is_same_chat && best.as_ref().is_none_or(|best| shared > best.0) {
                 best = Some((shared, lesson, twins));
             }
         }

@@ -30,6 +30,10 @@ fn importing_again_adds_only_what_is_new() {
         import("chat.csv", "time,author,text\n1,Ada Lovelace,hello\n5,Alan Turing,again\n");
     assert!(next_week.len() == 6 && next_week[4]["lesson"] != first[0]["lesson"]);
     assert!(!device.holds("Lovelace"));
+
+    assert_eq!(import("monday.txt", "打卡\n懂了\n").len(), 8);
+    assert_eq!(import("tuesday.txt", "打卡\n").len(), 9);
+    assert_eq!(import("monday.txt", "打卡\n懂了\n谢谢\n").len(), 10);
 }
 
 #[test]

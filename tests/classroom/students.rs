@@ -1,5 +1,6 @@
 //! Joining, posting and the limits on both.
 
+use classpulse::store::{LessonState, Store};
 use serde_json::{Value, json};
 
 use crate::support::Device;
@@ -89,4 +90,19 @@ fn the_banner_counts_senders_not_taps() {
         (&banner()["state"], &banner()["alert"]["senders"]),
         (&json!("confused"), &json!(3))
     );
+}
+
+#[test]
+fn rejoining_late_does_not_raise_the_banner() {
+    let device = Device::new();
+    let store = Store::open(&device.path("class.db")).unwrap();
+    let mut lesson = store.add_lesson("ten minutes in", LessonState::Running).unwrap();
+    lesson.duration = 600.0;
+    store.update_lesson(&mut lesson).unwrap();
+    let server = device.serve(&[]);
+    for _ in 0..5 {
+        server.ok("POST /api/say", json!({ "ticket": server.join(), "id": "1", "tap": "lost" }));
+    }
+    let summary = server.get("/api/summary");
+    assert_eq!((&summary["banner"]["state"], &summary["messages"]), (&json!("too_few"), &json!(5)));
 }
