@@ -77,7 +77,7 @@ fn main() {
         wear(written, sent.len())
     );
 
-    let mut count = 0;
+    let (mut count, busy_before) = (0, processor_seconds(&server));
     let (took, written) = written_during(&server, || {
         let flood = |student: &Student, start: Instant| {
             let going = (0..).take_while(|_| start.elapsed() < Duration::from_secs(seconds));
@@ -100,6 +100,9 @@ fn main() {
         rate / ungrouped,
         wear(written, count)
     );
+
+    let busy = processor_seconds(&server) - busy_before;
+    println!("  the server used {:.0} µs of processor time a message", 1e6 * busy / count as f64);
 
     assert_eq!(server.get("/api/summary")["messages"], ONE_BY_ONE + sent.len() + count);
     println!("peak memory: {:.1} MB", reading(&server, "status", "VmHWM:") as f64 * 1024.0 / 1e6);
@@ -168,6 +171,12 @@ fn written_during(server: &Server, work: impl FnOnce()) -> (f64, u64) {
 
 fn wear(bytes: u64, messages: usize) -> String {
     format!("{:.2} MB written per 1,000", bytes as f64 / 1e3 / messages as f64)
+}
+
+/// User and system time, which Linux counts in hundredths of a second.
+fn processor_seconds(server: &Server) -> f64 {
+    let text = std::fs::read_to_string(format!("/proc/{}/stat", server.process.0.id())).unwrap();
+    text.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
 }
 
 fn reading(server: &Server, file: &str, key: &str) -> u64 {
