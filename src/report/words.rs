@@ -89,7 +89,7 @@ const WORDS: &[(&str, &str, &str)] = &[
     ("comparison", "Compared with earlier lessons", "与以往课程比较"),
     ("comparison_note", "Shares of each lesson's messages, in percent.", "各项为占该节课消息数的百分比。"),
     ("no_comparison", "There is no earlier lesson to compare with.", "没有可比较的以往课程。"),
-    ("all_messages", "All {0} messages", "全部 {0} 条消息"),
+    ("all_messages", "All messages ({0})", "全部 {0} 条消息"),
     ("first_messages", "The first {0} of {1} messages", "前 {0} 条消息（共 {1} 条）"),
     ("method", "Labels come from the model {0}, with {1} corrected by the teacher. The model makes mistakes, and those who write may not speak for the class. Hidden messages are left out: {2}.",
         "判定来自模型 {0}，其中 {1} 条经老师更正。模型可能出错，发言者也未必代表全班。已隐藏的 {2} 条消息不计入。"),
