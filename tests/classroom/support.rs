@@ -152,8 +152,10 @@ impl Client {
     fn new(base: &str) -> Self {
         let settings =
             ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+        // With a global time limit, ureq would start a thread for every request.
         let settings = settings
-            .timeout_global(Some(5 * PATIENCE))
+            .timeout_recv_response(Some(PATIENCE))
+            .timeout_recv_body(Some(10 * PATIENCE))
             .input_buffer_size(16 << 10)
             .output_buffer_size(16 << 10);
         Self { agent: settings.build().into(), base: base.into(), headers: Vec::new() }
