@@ -23,6 +23,7 @@ mod options;
 pub mod output;
 mod read;
 mod readers;
+mod scan;
 mod sink;
 mod source;
 mod summary;

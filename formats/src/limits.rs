@@ -14,6 +14,8 @@ pub const GZIP_FREE_BYTES: usize = 64 * MEBIBYTE;
 pub const GZIP_RATIO: u64 = 200;
 /// All the parts of an xlsx workbook, unpacked.
 pub const WORKBOOK_UNPACKED_BYTES: usize = 256 * MEBIBYTE;
+/// The rectangles that the sheets of an xls workbook span, empty cells included.
+pub const XLS_CELLS: usize = 2_500_000;
 /// Columns of a worksheet.
 pub const SHEET_COLUMNS: usize = 1024;
 

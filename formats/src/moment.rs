@@ -88,6 +88,27 @@ pub(crate) fn unix_seconds(number: f64) -> f64 {
 /// A finite number. A comma is a decimal mark, except in `1,234`, where it could be either.
 #[inline]
 pub(crate) fn decimal(text: &str) -> Option<f64> {
+    short_decimal(text).or_else(|| any_decimal(text))
+}
+
+/// Up to 15 digits and a power of ten are exact as floats, so their quotient is rounded correctly.
+#[inline]
+fn short_decimal(text: &str) -> Option<f64> {
+    if !(1..=15).contains(&text.len()) || text == "." {
+        return None;
+    }
+    let (mut digits, mut scale, mut step) = (0_i64, 1_i64, 1);
+    for byte in text.bytes() {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * step),
+            b'.' if step == 1 => step = 10,
+            _ => return None,
+        }
+    }
+    Some(digits as f64 / scale as f64)
+}
+
+fn any_decimal(text: &str) -> Option<f64> {
     let number = text.parse::<f64>().ok().or_else(|| {
         let (whole, fraction) = text.split_once(',')?;
         let could_be_thousands = fraction.len() == 3 && whole.len() <= 3;
@@ -232,6 +253,16 @@ mod tests {
         }
         assert_eq!(Moment::parse("00:01:23,500", 1.0), Some(Moment::Clock(83.5)));
         assert_eq!(Moment::parse("12:05 AM", 1.0), Some(Moment::Clock(300.0)));
+    }
+
+    #[test]
+    fn short_decimals_are_read_as_the_standard_library_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let mut text: String = (0..random.usize(..15)).map(|_| random.digit(10)).collect();
+            text.insert(random.usize(..=text.len()), '.');
+            assert_eq!(super::short_decimal(&text), text.parse().ok(), "{text}");
+        }
     }
 
     #[test]

@@ -162,10 +162,13 @@ pub(crate) fn trim(text: &str) -> &str {
     let plain = |byte: u8| matches!(byte, b'!'..=b'~' | 0xe4..=0xe9 | 0xf0);
     match *text.as_bytes() {
         [first, .., b'!'..=b'~'] | [first, .., 0xe4..=0xe9, _, _] if plain(first) => text,
-        _ => text.trim_matches(|letter: char| {
-            letter.is_whitespace() || matches!(letter, '\0' | '\u{feff}')
-        }),
+        _ => trim_slowly(text),
     }
+}
+
+#[inline(never)]
+fn trim_slowly(text: &str) -> &str {
+    text.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{feff}'))
 }
 
 #[inline]

@@ -1,5 +1,7 @@
 use std::io::{self, Write};
 
+use crate::scan::has_control_or;
+
 /// Without it, Excel reads UTF-8 in the system's legacy encoding.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -39,10 +41,8 @@ impl<W: Write> CsvWriter<W> {
 #[inline]
 pub fn push_csv_cell(output: &mut Vec<u8>, cell: &str) {
     let guarded = needs_guard(cell);
-    // Some locales split at semicolons and tabs. A fold has no early exit, so it is vectorised.
-    let needs_quotes = cell.bytes().fold(false, |found, byte| {
-        found | (byte < b' ') | (byte == b',') | (byte == b'"') | (byte == b';')
-    });
+    // Some locales split at semicolons and tabs.
+    let needs_quotes = has_control_or(cell, b",\";");
     if !guarded && !needs_quotes {
         return output.extend_from_slice(cell.as_bytes());
     }

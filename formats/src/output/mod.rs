@@ -2,12 +2,14 @@
 
 mod atomic;
 mod csv;
+mod json;
 
 use std::borrow::Cow;
 
 pub use atomic::{AtomicFile, check_output, check_standard_output, write_atomically};
 pub(crate) use csv::remove_formula_guard;
 pub use csv::{BYTE_ORDER_MARK, CsvWriter, push_csv_cell};
+pub use json::push_json_string;
 
 /// Text that cannot move a terminal's cursor, recolour it or reverse its direction.
 pub fn printable(text: &str) -> Cow<'_, str> {

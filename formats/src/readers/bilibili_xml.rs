@@ -6,6 +6,7 @@ use memchr::memchr;
 use super::{is_effect, known};
 use crate::limits::RECORD_BYTES;
 use crate::moment::{decimal, unix_seconds};
+use crate::scan::has_control_or;
 use crate::sink::{CUT_OFF, Sink};
 use crate::text::Text;
 use crate::{Error, Message, Result, Skip};
@@ -173,10 +174,7 @@ fn split_fields<'a>(list: &'a str, fields: &mut [&'a str]) {
 }
 
 fn unescape<'a>(text: &'a str, buffer: &'a mut String) -> &'a str {
-    if !text
-        .bytes()
-        .fold(false, |found, byte| found | (byte < b' ') | (byte == b'&') | (byte == b'<'))
-    {
+    if !has_control_or(text, b"&<") {
         return text;
     }
     buffer.clear();

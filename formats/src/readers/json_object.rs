@@ -25,13 +25,40 @@ struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 impl Object {
     #[inline]
     pub fn parse(&mut self, json: &str) -> serde_json::Result<()> {
+        if self.parse_flat(json).is_some() {
+            return Ok(());
+        }
         self.parse_strictly(json).or_else(|error| self.parse_strictly(&mended(json)).or(Err(error)))
     }
 
-    fn parse_strictly(&mut self, json: &str) -> serde_json::Result<()> {
+    fn clear(&mut self) {
         self.names.clear();
         self.values.clear();
         self.path.clear();
+    }
+
+    /// A fast path for the usual record: only numbers, and strings with no escapes.
+    fn parse_flat(&mut self, json: &str) -> Option<()> {
+        let mut rest = json.strip_prefix('{')?;
+        if memchr::memchr(b'\\', json.as_bytes()).is_some() {
+            return None;
+        }
+        self.clear();
+        loop {
+            let (name, after) = split_string(rest.trim_ascii_start())?;
+            let after = after.strip_prefix(':')?.trim_ascii_start();
+            let (value, after) = split_string(after).or_else(|| split_number(after))?;
+            self.names.push(name);
+            self.values.push(value);
+            match after.strip_prefix(',') {
+                Some(more) => rest = more,
+                None => return (after == "}").then_some(()),
+            }
+        }
+    }
+
+    fn parse_strictly(&mut self, json: &str) -> serde_json::Result<()> {
+        self.clear();
         self.add_members(json, 1)
     }
 
@@ -58,6 +85,19 @@ impl Object {
         self.names.push(&self.path);
         Ok(())
     }
+}
+
+#[inline]
+fn split_string(json: &str) -> Option<(&str, &str)> {
+    let inner = json.strip_prefix('"')?;
+    let (string, rest) = inner.split_at(memchr::memchr(b'"', inner.as_bytes())?);
+    Some((string, &rest[1..]))
+}
+
+#[inline]
+fn split_number(json: &str) -> Option<(&str, &str)> {
+    let length = json.bytes().position(|byte| !byte.is_ascii_digit() && byte != b'.')?;
+    (length > 0).then(|| json.split_at(length))
 }
 
 /// Rewrites what Python and people write, and JSON forbids: `NaN`, `Infinity` and a last comma.

@@ -6,6 +6,7 @@ pub(crate) mod header;
 pub(crate) mod names;
 pub(crate) mod records;
 pub(crate) mod row;
+mod spelling;
 pub(crate) mod workbook;
 
 use std::path::Path;

@@ -3,6 +3,7 @@
 use super::columns::Columns;
 use super::names::{Role, role_of};
 use super::row::Row;
+use super::spelling::Spelling;
 use crate::markup::{Cleaner, Markup};
 use crate::moment::{Moment, decimal};
 use crate::output::remove_formula_guard;
@@ -16,8 +17,8 @@ pub(crate) struct Records {
     /// Whether cells may carry the apostrophe that our CSV puts before a would-be formula.
     pub guarded: bool,
     cleaner: Cleaner,
-    /// Whether the time column and the send time column count days. The first value decides.
-    count_days: [Option<bool>; 2],
+    /// Of the time column and of the send time column.
+    spellings: [Spelling; 2],
 }
 
 impl Records {
@@ -91,7 +92,7 @@ impl Records {
                 filled(Role::Time),
                 filled(Role::Sent),
                 columns.per_second,
-                &mut self.count_days,
+                &mut self.spellings,
                 sink,
             );
         }
@@ -113,16 +114,11 @@ fn set_times(
     time: Option<&str>,
     sent: Option<&str>,
     per_second: f64,
-    count_days: &mut [Option<bool>; 2],
+    spellings: &mut [Spelling; 2],
     sink: &mut Sink,
 ) {
     let mut parse = |cell: &str, is_sent: bool| {
-        // A position ten hours into a recording looks like a day count, but for its few decimals.
-        let counts_days = *count_days[usize::from(is_sent)].get_or_insert_with(|| {
-            Moment::from_day_count(cell).is_some() && (is_sent || cell.len() > "45355.33333".len())
-        });
-        let moment = (counts_days.then(|| Moment::from_day_count(cell)).flatten())
-            .or_else(|| Moment::parse(cell, if is_sent { 1.0 } else { per_second }));
+        let moment = spellings[usize::from(is_sent)].parse(cell, is_sent, per_second);
         if moment.is_none() {
             let cure = "write it as seconds (83.5), 00:01:23 or 2024-03-04 08:00:00";
             sink.warn(

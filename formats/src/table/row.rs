@@ -15,6 +15,7 @@ impl Row {
         self.cells.clear();
     }
 
+    #[inline]
     pub fn push(&mut self, cell: &str) {
         self.cells.push(self.text.len()..self.text.len() + cell.len());
         self.text.push_str(cell);
@@ -40,7 +41,8 @@ impl Row {
     /// A trimmed cell; empty if the row is shorter.
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        self.cells.get(index).map_or("", |cell| trim(&self.text[cell.clone()]))
+        let Some(cell) = self.cells.get(index) else { return "" };
+        trim(&self.text[cell.clone()])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 use std::ops::ControlFlow;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsx};
 
 use super::Table;
 use super::header::{self, SAMPLE_ROWS};
 use super::row::Row;
 use crate::bytes::Bytes;
-use crate::limits::{self, DOCUMENT_BYTES, SHEET_COLUMNS, WORKBOOK_UNPACKED_BYTES};
+use crate::limits::{self, DOCUMENT_BYTES, SHEET_COLUMNS, WORKBOOK_UNPACKED_BYTES, XLS_CELLS};
 use crate::sink::Sink;
 use crate::{Error, Result};
 
@@ -103,7 +103,19 @@ struct Workbook<'a>(Sheets<Cursor<&'a [u8]>>);
 
 impl<'a> Workbook<'a> {
     fn open(file: &'a [u8]) -> Result<Self> {
-        calamine::open_workbook_auto_from_rs(Cursor::new(file)).map(Self).map_err(unreadable)
+        if !file.starts_with(XLS_MAGIC) {
+            return Ok(Self(Sheets::Xlsx(Xlsx::new(Cursor::new(file)).map_err(unreadable)?)));
+        }
+        let mut options = XlsOptions::default();
+        options.max_cells = XLS_CELLS;
+        match Xls::new_with_options(Cursor::new(file), options) {
+            Ok(workbook) => Ok(Self(Sheets::Xls(workbook))),
+            Err(XlsError::CellLimitExceeded { .. }) => Err(Error::new(format!(
+                "its sheets span more than the limit of {XLS_CELLS} cells; delete any stray cell \
+                 far from the rest, or save it as xlsx"
+            ))),
+            Err(error) => Err(unreadable(error)),
+        }
     }
 
     /// The sheet that the user chose, or else the visible ones.

@@ -2,7 +2,7 @@ use std::io::{Cursor, Write};
 
 use classpulse_formats::limits::{NESTING, RECORD_BYTES, WORKBOOK_UNPACKED_BYTES};
 
-use crate::support::{assert_refused, gzip, read};
+use crate::support::{assert_refused, fixture_bytes, gzip, read};
 
 #[test]
 fn a_record_may_be_as_long_as_the_limit() {
@@ -50,6 +50,15 @@ fn a_workbook_that_unpacks_without_end_is_refused() {
     }
     let file = archive.finish().unwrap().into_inner();
     assert_refused("a.xlsx", file, &["unpacks past the limit of 256 MiB"]);
+}
+
+#[test]
+fn a_stray_cell_in_the_far_corner_is_refused() {
+    for (name, limit) in
+        [("far.xls", "limit of 2500000 cells"), ("far.xlsx", "limit of 1024 columns")]
+    {
+        assert_refused(name, fixture_bytes(&format!("../refused/{name}")), &[limit]);
+    }
 }
 
 #[test]

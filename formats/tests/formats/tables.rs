@@ -58,6 +58,14 @@ fn dates_count_from_the_earliest_row() {
 }
 
 #[test]
+fn earlier_rows_show_which_mark_is_the_decimal_one() {
+    for [first, second, third] in [["3,5", "1.300", "1,300"], ["3.5", "1,300", "1.300"]] {
+        let read = read("a.csv", format!("time;text\n{first};a\n{second};b\n{third};c\n"));
+        assert_eq!(read.times(), [3.5, 1300.0, 1.3]);
+    }
+}
+
+#[test]
 fn a_date_that_could_be_either_way_is_not_guessed() {
     let read = read("a.csv", "date,text\n01/02/2024,a\n01/03/2024,b\n");
     assert_eq!(read.messages[1].time, None);

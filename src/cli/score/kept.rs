@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
-use classpulse_formats::output::{printable, push_csv_cell};
+use classpulse_formats::output::{printable, push_csv_cell, push_json_string};
 use classpulse_formats::{Message, ReadOptions, Source, Summary};
 
-use super::layout::{Layout, push_json_string};
+use super::layout::Layout;
 
 /// As many as a spreadsheet opens, less room for ours.
 const MOST_CSV_COLUMNS: usize = 16_000;

@@ -1,4 +1,5 @@
 use classpulse::Model;
+use classpulse_formats::output::push_json_string;
 
 use super::Record;
 use super::number::{push_decimal, push_integer, push_probability};
@@ -85,18 +86,4 @@ fn push_optional(output: &mut Vec<u8>, key: &[u8], value: Option<&str>) {
         output.extend_from_slice(key);
         push_json_string(output, value);
     }
-}
-
-#[inline]
-pub fn push_json_string(output: &mut Vec<u8>, text: &str) {
-    // A fold has no early exit, so it is vectorised.
-    let needs_escapes = text
-        .bytes()
-        .fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
-    if needs_escapes {
-        return serde_json::to_writer(output, text).expect("memory takes any write");
-    }
-    output.push(b'"');
-    output.extend_from_slice(text.as_bytes());
-    output.push(b'"');
 }

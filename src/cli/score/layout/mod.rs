@@ -11,8 +11,6 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use classpulse::{Explanation, Model, Score};
 
-pub use json::push_json_string;
-
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Table,
