@@ -60,7 +60,7 @@ fn score_files(sources: &[Source], args: &Args, mut summary: Summary) -> Result<
     for source in sources {
         let mut file = Import::new(source);
         source.read(&args.input.options(), &mut summary, |message| {
-            file.push(&message, Scoring::new(&model, &scorer.score(message.text)));
+            file.push(message, Scoring::new(&model, &scorer.score(message.text)));
             anyhow::Ok(())
         })?;
         files.push(file);
