@@ -12,54 +12,27 @@ fn vectors(weights: &GroupWeights) -> [[int8x16_t; 4]; 4] {
 
 #[target_feature(enable = "neon")]
 pub(super) fn multiply_neon(product: Product) {
-    // Two rows' sums, a group's weights and the work in between fill the 32 registers.
-    product.tile::<2, _>(
-        [vdupq_n_s32(0); 4],
-        #[inline(always)]
-        |[mut a, mut b, mut c, mut d], weights, inputs| {
-            let weights = vectors(weights);
-            // SAFETY: the caller has NEON, which takes any alignment; these are 16 bytes.
+    // One row has eight chains of products, enough for an in-order core. Two rows would spill.
+    product.tile::<1, _>(
+        [[vdupq_n_s32(0); 2]; 4],
+        |mut sums, weights, inputs| {
+            // SAFETY: it reads these 16 bytes, at any alignment.
             let quads = unsafe { vld4q_dup_s32(inputs.as_ptr().cast()) };
             let quads: [int8x16_t; 4] = cast([quads.0, quads.1, quads.2, quads.3]);
-            add_two_quarters([&mut a, &mut b], weights.map(|quad| [quad[0], quad[1]]), quads);
-            add_two_quarters([&mut c, &mut d], weights.map(|quad| [quad[2], quad[3]]), quads);
-            [a, b, c, d]
+            for (quarter, [low_sums, high_sums]) in sums.iter_mut().enumerate() {
+                // `MAX_LANE_SUM` keeps these 16-bit sums exact.
+                let (mut low, mut high) = (vdupq_n_s16(0), vdupq_n_s16(0));
+                for (weights, quad) in vectors(weights).iter().zip(quads) {
+                    low = vmlal_s8(low, vget_low_s8(weights[quarter]), vget_low_s8(quad));
+                    high = vmlal_high_s8(high, weights[quarter], quad);
+                }
+                *low_sums = vpadalq_s16(*low_sums, low);
+                *high_sums = vpadalq_s16(*high_sums, high);
+            }
+            sums
         },
-        cast,
+        |sums| cast(sums.map(|[low, high]| vpaddq_s32(low, high))),
     );
-}
-
-/// Four chains of products side by side, so that an in-order core never waits for one.
-/// From intrinsics, LLVM interleaves more of them than there are registers.
-#[inline(always)]
-fn add_two_quarters(
-    sums: [&mut int32x4_t; 2],
-    weights: [[int8x16_t; 2]; 4],
-    quads: [int8x16_t; 4],
-) {
-    // SAFETY: the caller has NEON, and the instructions touch only these registers.
-    unsafe {
-        asm!(
-            // `MAX_LANE_SUM` keeps these 16-bit sums exact.
-            "smull v0.8h, {a0:v}.8b, {x0:v}.8b", "smull2 v1.8h, {a0:v}.16b, {x0:v}.16b",
-            "smull v2.8h, {b0:v}.8b, {x0:v}.8b", "smull2 v3.8h, {b0:v}.16b, {x0:v}.16b",
-            "smlal v0.8h, {a1:v}.8b, {x1:v}.8b", "smlal2 v1.8h, {a1:v}.16b, {x1:v}.16b",
-            "smlal v2.8h, {b1:v}.8b, {x1:v}.8b", "smlal2 v3.8h, {b1:v}.16b, {x1:v}.16b",
-            "smlal v0.8h, {a2:v}.8b, {x2:v}.8b", "smlal2 v1.8h, {a2:v}.16b, {x2:v}.16b",
-            "smlal v2.8h, {b2:v}.8b, {x2:v}.8b", "smlal2 v3.8h, {b2:v}.16b, {x2:v}.16b",
-            "smlal v0.8h, {a3:v}.8b, {x3:v}.8b", "smlal2 v1.8h, {a3:v}.16b, {x3:v}.16b",
-            "smlal v2.8h, {b3:v}.8b, {x3:v}.8b", "smlal2 v3.8h, {b3:v}.16b, {x3:v}.16b",
-            "addp v0.8h, v0.8h, v1.8h", "addp v2.8h, v2.8h, v3.8h",
-            "sadalp {a:v}.4s, v0.8h", "sadalp {b:v}.4s, v2.8h",
-            a = inout(vreg) *sums[0], b = inout(vreg) *sums[1],
-            a0 = in(vreg) weights[0][0], b0 = in(vreg) weights[0][1], x0 = in(vreg) quads[0],
-            a1 = in(vreg) weights[1][0], b1 = in(vreg) weights[1][1], x1 = in(vreg) quads[1],
-            a2 = in(vreg) weights[2][0], b2 = in(vreg) weights[2][1], x2 = in(vreg) quads[2],
-            a3 = in(vreg) weights[3][0], b3 = in(vreg) weights[3][1], x3 = in(vreg) quads[3],
-            out("v0") _, out("v1") _, out("v2") _, out("v3") _,
-            options(pure, nomem, nostack, preserves_flags),
-        );
-    }
 }
 
 #[target_feature(enable = "neon,dotprod")]
