@@ -31,7 +31,7 @@ wait_for() {
     fail "nothing like '$1' appeared in: $(cat "$2")"
 }
 
-lecture() { tail -n +2 samples/lecture.csv | cut -d, -f3-; }
+lecture() { tail -n +2 samples/lecture.csv | cut -d, -f3- | sed -E 's/^"(.*)"$/\1/; s/""/"/g'; }
 
 # A lecture's chat, every word of the lexicon in lines of four, an empty line and a long one.
 messages() {
