@@ -51,7 +51,8 @@ use_target() {
             need_packages qemu-user gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
             compiler=arm-linux-gnueabihf-gcc emulator=(qemu-arm -L /usr/arm-linux-gnueabihf)
             ;;
-        x86_64-unknown-linux-gnu) compiler=cc emulator=(env) ;;
+        # Naming even the usual linker would make cargo rebuild everything.
+        x86_64-unknown-linux-gnu) compiler=cc emulator=(env) && return ;;
         thumbv7em-none-eabihf) need_qemu_system && return ;;
         *) echo "no toolchain is known for $target" >&2 && return 1 ;;
     esac
