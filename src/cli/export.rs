@@ -114,13 +114,19 @@ fn each(
 ) -> Result<u64> {
     let mut count = 0;
     for lesson in lessons {
-        store.each_message(lesson, |message: Message| {
-            if !only_corrections || message.correction.is_some() && !message.tap {
-                write(message.reading(lesson))?;
-                count += 1;
-            }
-            anyhow::Ok(())
-        })?;
+        let mut visit = |message: Message| {
+            count += 1;
+            anyhow::Ok(write(message.reading(lesson))?)
+        };
+        if only_corrections {
+            store
+                .corrected_messages(lesson)?
+                .into_iter()
+                .filter(|message| !message.tap)
+                .try_for_each(visit)?;
+        } else {
+            store.each_message(lesson, &mut visit)?;
+        }
     }
     Ok(count)
 }

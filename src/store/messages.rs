@@ -86,6 +86,14 @@ impl Store {
         )
     }
 
+    /// The messages that the teacher has corrected, in order.
+    pub fn corrected_messages(&self, lesson: &Lesson) -> Result<Vec<Message>> {
+        let sql = "SELECT * FROM messages INDEXED BY edits
+                   WHERE lesson = ? AND change > sequence AND corrected_label IS NOT NULL
+                   ORDER BY sequence";
+        self.rows(sql, [lesson.number], read)
+    }
+
     /// The last `count` messages before `sequence`, or of those that await approval, oldest first.
     pub fn messages_before(
         &self,
