@@ -45,6 +45,18 @@ impl Concern {
     pub fn signal(self) -> &'static str {
         ["confused", "too_fast", "too_slow", "tech_trouble"][self as usize]
     }
+
+    /// A message read as both too fast and too slow counts as neither: telling the teacher to
+    /// speed up when the class asks for the opposite is worse than saying nothing.
+    fn is_shown_by(self, message: &Message) -> bool {
+        let opposite = match self {
+            Self::TooFast => Some(Self::TooSlow),
+            Self::TooSlow => Some(Self::TooFast),
+            _ => None,
+        };
+        let shows = |concern: Self| has_signal(message, concern.signal());
+        shows(self) && !opposite.is_some_and(shows)
+    }
 }
 
 /// The evidence for a concern.
@@ -161,7 +173,7 @@ impl Banner {
             *latest = latest.max(time);
         };
         note(&mut voice.spoke, &mut self.this_minute.active);
-        for concern in CONCERNS.into_iter().filter(|c| has_signal(message, c.signal())) {
+        for concern in CONCERNS.into_iter().filter(|concern| concern.is_shown_by(message)) {
             note(
                 &mut voice.showed[concern as usize],
                 &mut self.this_minute.showed[concern as usize],

@@ -74,6 +74,13 @@ fn understanding_or_a_correction_takes_confusion_back() {
 }
 
 #[test]
+fn a_contradiction_about_pace_counts_for_neither() {
+    let pace = |signals| ["a", "b", "c"].map(|author| example(5.0, author, "", signals));
+    assert_eq!(after(&pace(&["too_fast"]), 6.0).alerts().len(), 1);
+    assert_eq!(after(&pace(&["too_fast", "too_slow"]), 6.0).alerts(), []);
+}
+
+#[test]
 fn the_tail_matches_exact_values() {
     assert!((binomial_tail(8, 10, 0.5) - 56.0 / 1024.0).abs() < 1e-12);
     assert!((binomial_tail(3, 3, 0.03) - 0.03f64.powi(3)).abs() < 1e-12);
