@@ -63,7 +63,8 @@ impl ClasspulseScorer {
     pub(crate) fn new(bytes: &[u8]) -> Result<Self, Failure> {
         let model = AlignedBytes::from(bytes);
         // SAFETY: the bytes are on the heap, where they stay unchanged until `scorer` is dropped.
-        let bytes: &'static [u8] = unsafe { &*(&raw const *model) };
+        let bytes: &'static [u8] =
+            unsafe { std::slice::from_raw_parts(model.as_ptr(), model.len()) };
         let bundle = Bundle::parse(bytes).map_err(bad_model)?;
         let (labels, signals) = (Names::new(bundle.labels())?, Names::new(bundle.signals())?);
         let emotions = Names::new(Emotion::ALL.map(Emotion::name).into_iter().chain(["none"]))?;
