@@ -2,5 +2,7 @@
 
 mod bad_input;
 mod distillation;
+#[cfg(any(feature = "cuda", feature = "wgpu"))]
+mod gpu;
 mod training;
 mod workshop;
