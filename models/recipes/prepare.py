@@ -14,6 +14,7 @@ COMMITTED = Path(__file__).parent.parent / "data"
 LINE_POOLS = ("course-en", "danmaku-zh", "reviews-zh")
 # Only the texts of these sets are used, as more varied language for the teachers to label.
 TABLE_POOLS = ("danmaku-emotion/all", "smp2020/train", "sst2/train", "goemotions/train")
+TESTS = ("classroom/test-zh.csv", "classroom/test-en.csv", "mooc-zh/test.csv")
 LONGEST_BORROWED = 60
 HELD_OUT_EVERY = 8
 # The classroom set defines the task, and holds most real examples of the rare signals.
@@ -40,7 +41,9 @@ def read_pool(data: Path) -> list[str]:
         with gzip.open(data / f"{name}.csv.gz", "rt", encoding="utf-8", newline="") as file:
             rows = csv.DictReader(file)
             texts += [row["text"] for row in rows if len(row["text"]) <= LONGEST_BORROWED]
-    return list(dict.fromkeys(text.strip() for text in texts if text.strip()))
+    # The borrowed sets share a few stock phrases with the test files.
+    banned = {row["text"].strip() for name in TESTS for row in read_rows(data / name)} | {""}
+    return [text for text in dict.fromkeys(map(str.strip, texts)) if text not in banned]
 
 
 def write_rows(path: Path, rows: Iterable[Row], columns: list[str]) -> None:
