@@ -93,7 +93,19 @@ impl<'a> Dense<'a> {
     }
 
     /// `output` [rows, outputs] from `input` [rows, inputs].
-    pub fn apply(&self, kernel: Kernel, input: &[f32], output: &mut [f32], mut scratch: Scratch) {
+    pub fn apply(&self, kernel: Kernel, input: &[f32], output: &mut [f32], scratch: Scratch) {
+        // Every message opens with the same token, so a batch's first states are all alike.
+        let mut rows = input.chunks_exact(self.inputs);
+        let first = rows.next();
+        let copies = rows.take_while(|&row| Some(row) == first).count();
+        let (copied, distinct) = output.split_at_mut(copies * self.outputs);
+        self.multiply(kernel, &input[copies * self.inputs..], distinct, scratch);
+        for row in copied.chunks_exact_mut(self.outputs) {
+            row.copy_from_slice(&distinct[..self.outputs]);
+        }
+    }
+
+    fn multiply(&self, kernel: Kernel, input: &[f32], output: &mut [f32], mut scratch: Scratch) {
         let rows = input.len() / self.inputs;
         let (levels, ranges) = (scratch.take(input.len()), scratch.take::<[f32; 2]>(rows));
         kernel.vectorized(

@@ -125,7 +125,7 @@ fn run_layer(
         let outputs =
             cells.chunks_exact_mut(units).zip(states[row * units..].chunks_exact_mut(units));
         for ((from_input, from_state), (cells, state)) in
-            from_input.zip(from_state.chunks_exact(gates)).zip(outputs)
+            from_input.zip(from_state.chunks_exact_mut(gates)).zip(outputs)
         {
             kernel.vectorized(
                 #[inline(always)]
@@ -136,20 +136,23 @@ fn run_layer(
     }
 }
 
+/// Each activation has a loop of its own, whose rounds are short enough for the CPU to overlap.
 #[inline(always)]
-fn advance(from_input: &[f32], from_state: &[f32], cells: &mut [f32], state: &mut [f32]) {
+fn advance(from_input: &[f32], gates: &mut [f32], cells: &mut [f32], state: &mut [f32]) {
     let units = cells.len();
-    let part =
-        |gate: usize| (&from_input[gate * units..][..units], &from_state[gate * units..][..units]);
+    let parts = gates.chunks_exact_mut(units).zip(from_input.chunks_exact(units));
+    for (gate, (values, from_input)) in parts.enumerate() {
+        let sums = values.iter_mut().zip(from_input);
+        match gate {
+            2 => sums.for_each(|(value, more)| *value = float::tanh(*value + more)),
+            _ => sums.for_each(|(value, more)| *value = float::sigmoid(*value + more)),
+        }
+    }
+    let part = |gate: usize| &gates[gate * units..][..units];
     let (input, forget, candidate, output) = (part(0), part(1), part(2), part(3));
     let state = &mut state[..units];
     for unit in 0..units {
-        let sum = |(a, b): (&[f32], &[f32])| a[unit] + b[unit];
-        let written = float::sigmoid(sum(input)) * float::tanh(sum(candidate));
-        cells[unit] = float::sigmoid(sum(forget)) * cells[unit] + written;
-    }
-    // Apart, since each loop's chain of dependent steps is then short enough to overlap.
-    for unit in 0..units {
-        state[unit] = float::sigmoid(output.0[unit] + output.1[unit]) * float::tanh(cells[unit]);
+        cells[unit] = forget[unit] * cells[unit] + input[unit] * candidate[unit];
+        state[unit] = output[unit] * float::tanh(cells[unit]);
     }
 }

@@ -14,7 +14,7 @@ pub(super) fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
 
 #[target_feature(enable = "avx2")]
 pub(super) fn multiply_avx2(product: Product) {
-    product.tile::<3, _>(
+    product.tile::<2, _>(
         [_mm256_setzero_si256(); 2],
         |sums, weights, inputs| {
             let weights: [[__m256i; 2]; 4] = pod_read_unaligned(bytemuck::bytes_of(weights));

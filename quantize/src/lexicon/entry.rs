@@ -93,7 +93,8 @@ impl Row {
 
     /// The first column that has one of these names.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        self.cells.iter().position(|cell| names.iter().any(|name| cell.eq_ignore_ascii_case(name)))
+        let bare = |name: &str| name.replace([' ', '-', '_'], "").to_ascii_lowercase();
+        self.cells.iter().position(|cell| names.iter().any(|name| bare(cell) == bare(name)))
     }
 }
 
