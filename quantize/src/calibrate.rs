@@ -17,7 +17,7 @@ pub struct LabelFit {
 impl LabelFit {
     /// The correction that makes the true labels likeliest.
     pub fn new(logits: &Array2<f32>, labels: usize, truths: &[Truth]) -> Self {
-        const ROUNDS: usize = 8;
+        const ROUNDS: usize = 16;
         /// As if each label had this many more messages that fit as they are.
         const CAUTION: f32 = 10.0;
         let probabilities = |factor: f32, offsets: &[f32]| {
@@ -39,15 +39,19 @@ impl LabelFit {
             cheapest(2.0, cost).exp()
         };
         let mut offsets = vec![0.0; labels];
-        let factor = fit_factor(&offsets);
-        for _ in 0..ROUNDS {
+        let mut factor = fit_factor(&offsets);
+        for round in 1..=ROUNDS {
             let expected = probabilities(factor, &offsets).sum_axis(Axis(0));
             for (label, offset) in offsets.iter_mut().enumerate() {
                 let found = truths.iter().filter(|truth| truth.label == label).count() as f32;
                 *offset += ((found + CAUTION) / (expected[label] + CAUTION * offset.exp())).ln();
             }
+            // The factor's search is the slow part.
+            if round % 4 == 0 {
+                factor = fit_factor(&offsets);
+            }
         }
-        Self { factor: fit_factor(&offsets), offsets }
+        Self { factor, offsets }
     }
 }
 

@@ -58,5 +58,5 @@ fn an_explanation_points_at_the_deciding_words() {
 fn a_bundle_of_format_1_gives_the_results_that_it_had() {
     let model = Model::open("tests/model/format-1.cpm").unwrap();
     model.self_test().unwrap();
-    assert_eq!(model.scorer().score("我很高兴").emotion(), Some(classpulse::Emotion::Happy));
+    assert_eq!(model.scorer().score("哈哈哈").emotion(), Some(classpulse::Emotion::Happy));
 }

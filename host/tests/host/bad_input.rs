@@ -78,11 +78,11 @@ fn damaged_models_are_named_and_nothing_is_overwritten() {
     );
 
     let config = String::from_utf8(workshop.read("run/config.json")).unwrap();
-    workshop.write("run/config.json", config.replace("\"filters\": 12", "\"filters\": 13"));
+    workshop.write("run/config.json", config.replace("\"filters\": 28", "\"filters\": 29"));
     assert_fails(
         &workshop,
         "export run -o new.cpm",
-        &["model.safetensors", "convolutions.0.weight", "[13, 12, 1]"],
+        &["model.safetensors", "convolutions.0.weight", "[29, 24, 1]"],
     );
     workshop
         .write("run/config.json", config.replace("\"format_version\": 1", "\"format_version\": 2"));

@@ -53,7 +53,7 @@ fn an_encoder_is_fine_tuned_once_and_its_soft_labels_are_kept() {
     write_encoder(&workshop);
     workshop.write("pool.csv", messages(3, 60));
     let train = format!(
-        "train --train train.csv --unlabelled pool.csv --teacher zh=encoder --teacher-epochs 8 --teacher-learning-rate 0.02 {SMALL} --epochs 1 --force -o run"
+        "train --train train.csv --unlabelled pool.csv --teacher zh=encoder --teacher-epochs 12 --teacher-learning-rate 0.03 {SMALL} --epochs 1 --force -o run"
     );
     assert_eq!(workshop.run(&train).matches("epoch 1:").count(), 2);
     let teacher =
@@ -75,7 +75,8 @@ fn a_student_learns_from_a_checkpoint_what_its_labels_do_not_show() {
     let workshop = Workshop::new();
     workshop.run(&format!("train --train train.csv {SMALL} --epochs 5 -o teacher"));
     workshop.write("few.csv", messages(4, 9));
-    let student = format!("train --train few.csv {SMALL} --epochs 5");
+    workshop.write("held-out.csv", messages(5, 45));
+    let student = format!("train --train few.csv --validation held-out.csv {SMALL} --epochs 5");
     workshop.run(&format!("{student} -o alone"));
     workshop.run(&format!("{student} --unlabelled train.csv --teacher teacher -o taught"));
     let [alone, taught] =

@@ -61,7 +61,9 @@ fn users_words_replace_entries_and_published_ones_fill_gaps() {
 fn nrc_emotion_intensity() {
     let rows = "grumpish\tanger\t0.964\ngrumpish\tdisgust\t0.5\ngrumpish\tsadness\t0.3\n\
                 steady\ttrust\t0.8\nsoonish\tanticipation\t0.6\neep\tfear\t0.7\nzing\tsurprise\t0.4\nwhee\tjoy\t1.000";
-    for header in ["word\temotion\temotion-intensity-score\n", "Word\tEmotion\tEmotion Intensity Score\n", ""] {
+    for header in
+        ["word\temotion\temotion-intensity-score\n", "Word\tEmotion\tEmotion Intensity Score\n", ""]
+    {
         let table = table_of("NRC-Emotion-Intensity-Lexicon-v1.txt", format!("{header}{rows}"));
         assert_eq!(sums(&table, "grumpish"), [(Sad, 0.3), (Angry, 0.96)]);
         let rest = [(Happy, 1.3), (Love, 0.4), (Surprised, 0.4), (Scared, 0.7)];

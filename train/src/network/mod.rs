@@ -84,6 +84,8 @@ pub(crate) fn initial_tensors(
         let reach = match shape.len() {
             1 => 0.0,
             _ if name == "embedding.weight" => 0.1,
+            // Half-open gates shrink a signal about fourfold in each layer; this makes up for it.
+            _ if name.contains("weight_ih") => 4.0 * (3.0 / inputs as f32).sqrt(),
             _ => (3.0 / inputs as f32).sqrt(),
         };
         let mut tensor =
