@@ -65,7 +65,11 @@ def main(data: Path, out: Path) -> None:
     columns = ["text", "label", "signals"]
     training = kept + labelled + written + kept * (CLASSROOM_REPEATS - 1)
     write_rows(out / "train.csv", training, columns)
-    write_rows(out / "validation.csv", classroom[::HELD_OUT_EVERY], columns)
+    held_out = classroom[::HELD_OUT_EVERY]
+    write_rows(out / "validation.csv", held_out, columns)
+    # Real chat has far fewer signals than the set, and the thresholds should know that.
+    lecture = [row for row in held_out if row["stratum"] == "lecture"]
+    write_rows(out / "calibration.csv", held_out + lecture * 2, columns)
     write_rows(out / "pool.csv", ({"text": text} for text in pool), ["text"])
 
 

@@ -30,10 +30,16 @@ train third "${large[@]}" --seed 3 --dropout 0.3 --filters 160 --embeddings "$bo
     --unlabelled "$work/pool.csv" --teacher "en=$english" \
     --teacher-epochs 1 --teacher-messages 14000 --teacher-frozen 4 --teacher-learning-rate 0.00015
 
-taught=(--unlabelled "$work/pool.csv" --teacher-share 0.5 --embeddings "$both" --learning-rate 0.005)
+taught=(--unlabelled "$work/pool.csv" --learning-rate 0.005)
 for teacher in first second third; do taught+=(--teacher "$work/$teacher"); done
-STUDENTS
+# 7 MB leaves the device's binary under 16 MB.
+train classroom "${taught[@]}" --epochs 9 --max-size 7MB --windows 1,2,4 --filters 112 \
+    --dropout 0.2 --token-dropout 0.05 --teacher-share 0.3 --teacher-weight 0.6 \
+    --embeddings "zh=$chinese" --embeddings "en=$english"
+taught+=(--teacher-share 0.5 --embeddings "$both")
+train classroom-tiny "${taught[@]}" --epochs 8 --max-size 460KB --dropout 0.05 --token-dropout 0.02
+train classroom-han "${taught[@]}" --epochs 2 --arch han --vocabulary 8000 --dropout 0.1 --token-dropout 0.03
 
 for name in classroom classroom-tiny classroom-han; do
-    "$host" export "$work/$name" -o "models/$name.cpm" --force
+    "$host" export "$work/$name" -o "models/$name.cpm" --validation "$work/calibration.csv" --force
 done

@@ -5,7 +5,7 @@ use std::process::Stdio;
 /// Trains, exports and evaluates; then holds int8 against float, as tract computes it.
 fn assert_learns_and_exports(arch: &str) -> Workshop {
     let workshop = Workshop::new();
-    workshop.run(&format!("train --train train.csv --arch {arch} {SMALL} --epochs 6 -o run"));
+    workshop.run(&format!("train --train train.csv --arch {arch} {SMALL} --epochs 9 -o run"));
     let printed = workshop.run("export run -o m.cpm --onnx m.onnx");
     assert!(
         printed.contains("agreement: ") && printed.contains("ONNX against the trainer"),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 /// Sizes that train in a moment, and need padding in a bundle.
-pub const SMALL: &str = "--embedding 24 --filters 28 --units 20 --hidden 40 --piece-tokens 12 --learning-rate 0.01 --dropout 0 --token-dropout 0 --threads 1";
+pub const SMALL: &str = "--embedding 24 --filters 28 --units 20 --hidden 40 --piece-tokens 16 --learning-rate 0.02 --dropout 0 --token-dropout 0 --threads 1";
 
 const CUES: [(&str, &[&str]); 3] = [
     ("positive", &["好", "棒", " great "]),
