@@ -26,7 +26,8 @@ impl Device {
         if choice == DeviceChoice::Cpu {
             return Ok(Self::Cpu);
         }
-        let gpus: &[(Self, fn(DeviceChoice) -> Result<()>)] = &[
+        type Probe = fn(DeviceChoice) -> Result<()>;
+        let gpus: &[(Self, Probe)] = &[
             #[cfg(feature = "cuda")]
             (Self::Cuda, crate::probe::cuda),
             #[cfg(feature = "wgpu")]

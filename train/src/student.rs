@@ -44,7 +44,7 @@ impl Student<'_> {
     }
 
     /// What to learn of each labelled text, then of each unlabelled one that has a teacher.
-    fn targets<'d>(self, data: &'d Data) -> Result<Vec<(&'d str, Target)>> {
+    fn targets(self, data: &Data) -> Result<Vec<(&str, Target)>> {
         let labelled = data.training.texts();
         let truths = data.training.truths.iter().map(|&truth| Target::of_truth(truth, &data.heads));
         let mut targets: Vec<_> = labelled.iter().copied().zip(truths).collect();
