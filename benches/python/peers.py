@@ -34,7 +34,7 @@ def bench(*arguments: object) -> Any:
 
 
 def score_command(file: Path, messages: int, *arguments: object) -> float:
-    command = [BINARIES / "classpulse", "score", file, "--threads", "1", *map(str, arguments)]
+    command = list(map(str, [BINARIES / "classpulse", "score", file, "--threads", 1, *arguments]))
     quiet = subprocess.DEVNULL
     return microseconds(
         lambda: subprocess.run(command, check=True, stdout=quiet, stderr=quiet), messages, 3
