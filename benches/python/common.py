@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 BINARIES = Path("target/release")
+UNKNOWN, START, END = 1, 2, 3
 
 
 def chats(data: Path, name: str = "danmaku-zh") -> list[str]:

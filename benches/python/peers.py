@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import tract
-from common import BINARIES, chats, is_chinese, microseconds, run, write_lines
+from common import BINARIES, END, START, UNKNOWN, chats, is_chinese, microseconds, run, write_lines
 from numpy.typing import NDArray
 from onnxruntime import quantization
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
@@ -55,7 +55,9 @@ def token_ids(model: Path, texts: list[str]) -> Ids:
     """Without the two edge tokens that classpulse also reads, which favours the peers."""
     metadata = {entry.key: entry.value for entry in onnx.load(model).metadata_props}
     ids = {token: index for index, token in enumerate(json.loads(metadata["vocabulary"]))}
-    return np.array([[ids.get(letter, 1) for letter in text] for text in texts], dtype=np.int64)
+    return np.array(
+        [[ids.get(letter, UNKNOWN) for letter in text] for text in texts], dtype=np.int64
+    )
 
 
 class Calibration:
@@ -104,11 +106,16 @@ def compare_network(arch: str, data: Path, work: Path) -> None:
     ids = token_ids(model, texts[:PEER_MESSAGES])
     print(f"{arch.upper()} at the published size, {LENGTH}-character messages")
     best = {1: float("inf"), 32: float("inf")}
-    for name, file in onnx_variants(model, ids).items():
+    variants = onnx_variants(model, ids)
+    for name, file in variants.items():
         for batch in best:
             time = onnx_runtime(file, ids, batch)
             row(f"ONNX Runtime {onnxruntime.__version__}, {name}, batch {batch}", time)
             best[batch] = min(best[batch], time)
+    edged = np.pad(ids, ((0, 0), (1, 1)), constant_values=((0, 0), (START, END)))
+    for batch in best:
+        time = onnx_runtime(variants["mixed"], edged, batch)
+        row(f"ONNX Runtime, mixed, with the edge tokens, batch {batch}", time)
     row("tract, float, batch 1", tract_runtime(model, ids))
 
     overall = min(best.values())

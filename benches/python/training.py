@@ -9,13 +9,12 @@ import sys
 from pathlib import Path
 
 import torch
-from common import chats, is_chinese, microseconds, run, write_lines
+from common import END, START, UNKNOWN, chats, is_chinese, microseconds, run, write_lines
 from safetensors.torch import load_file
 from torch_models import Cnn, Han, Network
 
 BATCH = 64
 CHARACTERS = 30
-START, END, UNKNOWN = 2, 3, 1
 
 
 def messages(data: Path, count: int) -> list[str]:
@@ -54,10 +53,13 @@ def compare(arch: str, steps: int, threads: int, data: Path, work: Path) -> None
     config = json.loads((folder / "config.json").read_text())
     model = Cnn(config, len(tokens)) if arch == "cnn" else Han(config, len(tokens))
     model.load_state_dict(load_file(folder / "model.safetensors"))
+    # Only these texts have the same ids here, where no character is folded.
+    plain = [row for row, text in enumerate(texts) if all(c in index for c in text)][:256]
     confusion = torch.zeros(3, 3, dtype=torch.int64)
-    for row, label in enumerate(model(ids[:BATCH]).argmax(1)):
+    for row, label in zip(plain, model(ids[plain]).argmax(1), strict=True):
         confusion[row % 3, label] += 1
-    report = run("classpulse-host", "evaluate", "--model", folder, validation, "--format", "json")
+    checked = write_lines(work / "checked.csv", ["text,label", *(rows[row] for row in plain)])
+    report = run("classpulse-host", "evaluate", "--model", folder, checked, "--format", "json")
     if confusion.tolist() != json.loads(report.stdout)["confusion"]:
         sys.exit(f"PyTorch and classpulse disagree on the same {arch} weights")
 

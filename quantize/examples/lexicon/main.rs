@@ -3,9 +3,7 @@
 mod evaluate;
 mod fit;
 
-use std::hint::black_box;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -43,8 +41,6 @@ enum Command {
         #[arg(long, required = true, num_args = 1..)]
         unlabelled: Vec<PathBuf>,
     },
-    /// Prints the time to score a message, for files with one a line.
-    Speed { files: Vec<PathBuf> },
 }
 
 /// A message and its main emotion.
@@ -80,28 +76,8 @@ fn main() -> Result<()> {
             let lines = texts.iter().flat_map(|text| text.lines());
             fit::rewrite_sources(lexicon, &folding, train.iter().flatten(), lines)?;
         }
-        Command::Speed { files } => {
-            for file in files {
-                print_speed(lexicon, &folding, &open_text(file, None)?);
-            }
-        }
     }
     Ok(())
-}
-
-fn print_speed(lexicon: Lexicon, folding: &Folding, text: &str) {
-    let messages: Vec<&str> = text.lines().collect();
-    let passes = (0..15).map(|_| {
-        let start = Instant::now();
-        for message in &messages {
-            black_box(lexicon.score(black_box(message), folding).main());
-        }
-        start.elapsed().as_secs_f64()
-    });
-    let count = messages.len() as f64;
-    let microseconds = passes.fold(f64::INFINITY, f64::min) * 1e6 / count;
-    let length = text.chars().count() as f64 / count - 1.0;
-    println!("{microseconds:.3} µs a message of {length:.1} characters, best of 15 passes");
 }
 
 fn read_labelled(path: &Path) -> Result<Vec<Labelled>> {
