@@ -72,7 +72,7 @@ async function say(student, text) {
 }
 
 /** @param {Page} page @param {string} selector @param {string} text */
-const exactly = (page, selector, text) => page.locator(selector).and(page.getByText(text, { exact: true }));
+const exactly = (page, selector, text) => page.locator(selector).filter({ hasText: new RegExp(`^${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`) });
 /** @param {Page} page @param {string} name */
 const press = (page, name) => page.getByRole("button", { name, exact: true }).filter({ visible: true }).last().click();
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static char model[1 << 23];
+static char model[1 << 25];
 
 static int said(const char *words) { return strstr(classpulse_last_error(), words) != NULL; }
 
