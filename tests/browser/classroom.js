@@ -159,6 +159,8 @@ async function moderation(teacher, student, projector) {
   await look(student, "student-zh");
   await row.click();
   await press(teacher, "Unmute sender");
+  // The next step kills the server, so this must have reached it.
+  await exactly(teacher, "#feed i", "muted").waitFor({ state: "detached" });
 }
 
 /** @param {string} port @param {Page} teacher @param {Page} student */
