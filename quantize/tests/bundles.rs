@@ -4,6 +4,8 @@ use classpulse_engine::bundle::{AlignedBytes, Envelope, FORMAT_VERSION};
 use classpulse_engine::{Bundle, BundleError, Kernel, Scorer, ScorerError, ScratchLine};
 use classpulse_quantize::bundle::{self, Extras};
 use classpulse_quantize::checkpoint::{Arch, Checkpoint, Config, Heads, Sizes};
+use classpulse_quantize::examples::Examples;
+use classpulse_quantize::export::Calibrated;
 use classpulse_quantize::lexicon::Entries;
 use classpulse_quantize::vocabulary::Vocabulary;
 use fastrand::Rng;
@@ -147,4 +149,30 @@ fn a_bundle_that_passes_validation_never_panics() {
         }
     }
     assert!(passed > 400, "only {passed} damaged bundles were tried");
+}
+
+#[test]
+fn a_bundle_that_disagrees_with_its_float_model_is_refused() {
+    let model = Calibrated {
+        checkpoint: random_checkpoint(Arch::Cnn),
+        thresholds: vec![0.0],
+        temperature: 1.0,
+    };
+    let (bytes, texts) = (random_bundle(Arch::Cnn), [texts(), texts()].concat());
+    let true_logits =
+        all_logits(&Bundle::parse(&bytes).unwrap(), Kernel::best(), &texts, 1).concat();
+    let check_with_wrong = |wrong: usize| {
+        let float = |_: &Checkpoint, texts: &[&str]| {
+            let sign = |row| if row < wrong { -1.0 } else { 1.0 };
+            ndarray::Array2::from_shape_fn((texts.len(), 4), |(row, output)| {
+                sign(row) * true_logits[row * 4 + output]
+            })
+        };
+        let (texts, lexicon) =
+            (texts.iter().map(String::as_str).collect::<Vec<_>>(), Entries::default());
+        let extras = model.extras("test", &lexicon);
+        model.quantize(&extras, &Examples::default(), &texts, &float).unwrap().1.check()
+    };
+    assert!(check_with_wrong(1).is_ok());
+    assert!(check_with_wrong(2).unwrap_err().to_string().contains("only 98.75% of labels"));
 }
